@@ -1,0 +1,112 @@
+package dev.tenon.rollup.bytes;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growing byte array. Fixed-width numbers are little-endian; varints are LEB128. */
+public final class ByteWriter {
+  static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private byte[] array;
+  private int size;
+
+  public ByteWriter() {
+    this(64);
+  }
+
+  public ByteWriter(int capacity) {
+    array = new byte[capacity];
+  }
+
+  /** The backing array, valid up to {@link #size} and until the next write. */
+  public byte[] array() {
+    return array;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public byte[] toByteArray() {
+    return Arrays.copyOf(array, size);
+  }
+
+  public void truncate(int newSize) {
+    size = newSize;
+  }
+
+  public void writeByte(int value) {
+    reserve(1);
+    array[size++] = (byte) value;
+  }
+
+  public void writeInt(int value) {
+    reserve(Integer.BYTES);
+    INT.set(array, size, value);
+    size += Integer.BYTES;
+  }
+
+  /** Fills in a length that was not known when its place was written. */
+  public void setInt(int position, int value) {
+    INT.set(array, position, value);
+  }
+
+  public void writeLong(long value) {
+    writeLowBytes(value, Long.BYTES);
+  }
+
+  public void writeLowBytes(long value, int count) {
+    reserve(Long.BYTES);
+    LONG.set(array, size, value);
+    size += count;
+  }
+
+  public void writeVarint(long value) {
+    reserve(10);
+    long rest = value;
+    while ((rest & ~0x7FL) != 0) {
+      array[size++] = (byte) (rest | 0x80);
+      rest >>>= 7;
+    }
+    array[size++] = (byte) rest;
+  }
+
+  /** Zigzag: small negative numbers stay short. */
+  public void writeSignedVarint(long value) {
+    writeVarint((value << 1) ^ (value >> 63));
+  }
+
+  public void writeBytes(byte[] source) {
+    writeBytes(source, 0, source.length);
+  }
+
+  public void writeBytes(byte[] source, int offset, int length) {
+    reserve(length);
+    System.arraycopy(source, offset, array, size, length);
+    size += length;
+  }
+
+  /** The length as a varint, then the bytes. */
+  public void writeSized(byte[] source) {
+    writeVarint(source.length);
+    writeBytes(source);
+  }
+
+  public void writeAscii(String text) {
+    reserve(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      array[size++] = (byte) text.charAt(i);
+    }
+  }
+
+  private void reserve(int count) {
+    if (count > array.length - size) {
+      array = Arrays.copyOf(array, Math.max(Math.addExact(size, count), 2 * array.length));
+    }
+  }
+}
