@@ -14,5 +14,8 @@ public final class Limits {
   public static final int SQL_CHARACTERS = 4 << 20;
   public static final int SQL_DEPTH = 200;
 
+  /** Words, literals and symbols in one statement. Bounds the memory that parsing it takes. */
+  public static final int SQL_TOKENS = 300_000;
+
   private Limits() {}
 }

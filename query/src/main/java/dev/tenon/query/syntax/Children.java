@@ -1,0 +1,92 @@
+package dev.tenon.query.syntax;
+
+import dev.tenon.query.syntax.Expression.And;
+import dev.tenon.query.syntax.Expression.ArrayOf;
+import dev.tenon.query.syntax.Expression.Between;
+import dev.tenon.query.syntax.Expression.Binary;
+import dev.tenon.query.syntax.Expression.Call;
+import dev.tenon.query.syntax.Expression.Case;
+import dev.tenon.query.syntax.Expression.Cast;
+import dev.tenon.query.syntax.Expression.Extract;
+import dev.tenon.query.syntax.Expression.Field;
+import dev.tenon.query.syntax.Expression.InList;
+import dev.tenon.query.syntax.Expression.InQuery;
+import dev.tenon.query.syntax.Expression.Is;
+import dev.tenon.query.syntax.Expression.Like;
+import dev.tenon.query.syntax.Expression.Negate;
+import dev.tenon.query.syntax.Expression.Not;
+import dev.tenon.query.syntax.Expression.ObjectOf;
+import dev.tenon.query.syntax.Expression.Or;
+import dev.tenon.query.syntax.Expression.Star;
+import dev.tenon.query.syntax.Expression.Subscript;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the expressions directly inside another. */
+final class Children {
+  private final List<Expression> found = new ArrayList<>();
+
+  private Children() {}
+
+  static List<Expression> of(Expression expression) {
+    Children children = new Children();
+    children.collect(expression);
+    return List.copyOf(children.found);
+  }
+
+  private void collect(Expression expression) {
+    if (expression instanceof Field field) {
+      add(field.base());
+    } else if (expression instanceof Subscript subscript) {
+      add(subscript.base(), subscript.index());
+    } else if (expression instanceof Star star) {
+      add(star.base());
+    } else if (expression instanceof Negate negate) {
+      add(negate.operand());
+    } else if (expression instanceof Binary binary) {
+      add(binary.left(), binary.right());
+    } else if (expression instanceof And and) {
+      found.addAll(and.operands());
+    } else if (expression instanceof Or or) {
+      found.addAll(or.operands());
+    } else if (expression instanceof Not not) {
+      add(not.operand());
+    } else if (expression instanceof Is is) {
+      add(is.operand());
+    } else if (expression instanceof InList in) {
+      add(in.operand());
+      found.addAll(in.values());
+    } else if (expression instanceof InQuery in) {
+      add(in.operand());
+    } else if (expression instanceof Between between) {
+      add(between.operand(), between.low(), between.high());
+    } else if (expression instanceof Like like) {
+      add(like.operand(), like.pattern(), like.escape());
+    } else if (expression instanceof Case choice) {
+      add(choice.subject());
+      choice.branches().forEach(branch -> add(branch.when(), branch.then()));
+      add(choice.otherwise());
+    } else if (expression instanceof Cast cast) {
+      add(cast.operand());
+    } else if (expression instanceof Extract extract) {
+      add(extract.operand());
+    } else if (expression instanceof ArrayOf array) {
+      found.addAll(array.elements());
+    } else if (expression instanceof ObjectOf object) {
+      object.members().forEach(member -> add(member.value()));
+    } else if (expression instanceof Call call) {
+      found.addAll(call.arguments());
+      call.orderBy().forEach(key -> add(key.expression()));
+      add(call.limit(), call.filter());
+    }
+  }
+
+  private void add(@Nullable Expression... expressions) {
+    for (Expression expression : expressions) {
+      if (expression != null) {
+        found.add(expression);
+      }
+    }
+  }
+}

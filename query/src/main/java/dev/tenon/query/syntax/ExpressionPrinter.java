@@ -1,0 +1,228 @@
+package dev.tenon.query.syntax;
+
+import dev.tenon.query.syntax.Expression.And;
+import dev.tenon.query.syntax.Expression.ArrayOf;
+import dev.tenon.query.syntax.Expression.Between;
+import dev.tenon.query.syntax.Expression.Binary;
+import dev.tenon.query.syntax.Expression.BooleanLiteral;
+import dev.tenon.query.syntax.Expression.Call;
+import dev.tenon.query.syntax.Expression.Case;
+import dev.tenon.query.syntax.Expression.Cast;
+import dev.tenon.query.syntax.Expression.Column;
+import dev.tenon.query.syntax.Expression.Extract;
+import dev.tenon.query.syntax.Expression.Field;
+import dev.tenon.query.syntax.Expression.InList;
+import dev.tenon.query.syntax.Expression.InQuery;
+import dev.tenon.query.syntax.Expression.Interval;
+import dev.tenon.query.syntax.Expression.Is;
+import dev.tenon.query.syntax.Expression.Like;
+import dev.tenon.query.syntax.Expression.Literal;
+import dev.tenon.query.syntax.Expression.Negate;
+import dev.tenon.query.syntax.Expression.Not;
+import dev.tenon.query.syntax.Expression.NullLiteral;
+import dev.tenon.query.syntax.Expression.NumberLiteral;
+import dev.tenon.query.syntax.Expression.ObjectOf;
+import dev.tenon.query.syntax.Expression.Or;
+import dev.tenon.query.syntax.Expression.Parameter;
+import dev.tenon.query.syntax.Expression.Star;
+import dev.tenon.query.syntax.Expression.StringLiteral;
+import dev.tenon.query.syntax.Expression.Subscript;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Writes expressions as SQL, with only the parentheses that their meaning needs. */
+final class ExpressionPrinter {
+  private ExpressionPrinter() {}
+
+  static String print(Expression expression) {
+    if (expression instanceof Or or) {
+      return join(or.operands(), " OR ", operand -> print(operand, Precedence.AND));
+    } else if (expression instanceof And and) {
+      return join(and.operands(), " AND ", operand -> print(operand, Precedence.NOT));
+    } else if (expression instanceof Not not) {
+      return hasNegatedForm(not.operand())
+          ? test(not.operand(), "NOT ")
+          : "NOT " + print(not.operand(), Precedence.NOT);
+    } else if (hasNegatedForm(expression)) {
+      return test(expression, "");
+    } else if (expression instanceof Binary binary) {
+      Precedence level = binary.operator().precedence();
+      return print(binary.left(), level)
+          + " "
+          + binary.operator().symbol()
+          + " "
+          + print(binary.right(), level.tighter());
+    } else if (expression instanceof Negate negate) {
+      return "-" + print(negate.operand(), Precedence.PRIMARY);
+    } else if (expression instanceof Literal literal) {
+      return literal(literal);
+    }
+    return primary(expression);
+  }
+
+  static <T> String join(List<T> items, String separator, Function<T, String> printer) {
+    StringJoiner joined = new StringJoiner(separator);
+    for (T item : items) {
+      joined.add(printer.apply(item));
+    }
+    return joined.toString();
+  }
+
+  static String list(List<Expression> expressions) {
+    return join(expressions, ", ", ExpressionPrinter::print);
+  }
+
+  static String clause(String keyword, @Nullable Expression expression) {
+    return expression == null ? "" : " " + keyword + " " + print(expression);
+  }
+
+  static String orderBy(List<SortKey> keys) {
+    return keys.isEmpty() ? "" : " ORDER BY " + join(keys, ", ", ExpressionPrinter::sortKey);
+  }
+
+  private static String sortKey(SortKey key) {
+    return print(key.expression())
+        + (key.descending() ? " DESC" : "")
+        + (key.nulls() == SortKey.Nulls.UNSPECIFIED ? "" : " NULLS " + key.nulls());
+  }
+
+  private static String print(Expression expression, Precedence context) {
+    String sql = print(expression);
+    return precedence(expression).looserThan(context) ? "(" + sql + ")" : sql;
+  }
+
+  private static Precedence precedence(Expression expression) {
+    if (expression instanceof Or) {
+      return Precedence.OR;
+    } else if (expression instanceof And) {
+      return Precedence.AND;
+    } else if (expression instanceof Not not) {
+      return hasNegatedForm(not.operand()) ? Precedence.TEST : Precedence.NOT;
+    } else if (expression instanceof Binary binary) {
+      return binary.operator().precedence();
+    } else if (expression instanceof Negate || expression instanceof NumberLiteral) {
+      // A number may carry a sign, and would swallow the dot of a path.
+      return Precedence.SIGN;
+    }
+    return hasNegatedForm(expression) ? Precedence.TEST : Precedence.PRIMARY;
+  }
+
+  private static boolean hasNegatedForm(Expression expression) {
+    return expression instanceof Is
+        || expression instanceof InList
+        || expression instanceof InQuery
+        || expression instanceof Between
+        || expression instanceof Like
+        || (expression instanceof Binary binary && binary.operator() == Operator.DISTINCT_FROM);
+  }
+
+  private static String test(Expression test, String not) {
+    String subject = print(test.children().get(0), Precedence.TEST) + " ";
+    if (test instanceof Is is) {
+      return subject + "IS " + not + is.what();
+    } else if (test instanceof InList in) {
+      return subject + not + "IN (" + list(in.values()) + ")";
+    } else if (test instanceof InQuery in) {
+      return subject + not + "IN (" + in.query().sql() + ")";
+    } else if (test instanceof Between between) {
+      return subject + not + "BETWEEN " + value(between.low()) + " AND " + value(between.high());
+    } else if (test instanceof Like like) {
+      return subject
+          + not
+          + (like.ignoreCase() ? "ILIKE " : "LIKE ")
+          + value(like.pattern())
+          + (like.escape() == null ? "" : " ESCAPE " + value(like.escape()));
+    }
+    return subject + "IS " + not + "DISTINCT FROM " + value(((Binary) test).right());
+  }
+
+  private static String value(Expression expression) {
+    return print(expression, Precedence.CONCATENATION);
+  }
+
+  private static String literal(Literal literal) {
+    if (literal instanceof NumberLiteral number) {
+      return number.text();
+    } else if (literal instanceof StringLiteral string) {
+      return "'" + string.value().replace("'", "''") + "'";
+    } else if (literal instanceof BooleanLiteral truth) {
+      return truth.value() ? "TRUE" : "FALSE";
+    }
+    return literal instanceof NullLiteral ? "NULL" : "UNDEFINED";
+  }
+
+  private static String primary(Expression expression) {
+    if (expression instanceof Column column) {
+      return column.name().sql();
+    } else if (expression instanceof Field field) {
+      return print(field.base(), Precedence.PRIMARY)
+          + (field.arrow() ? "->" : ".")
+          + field.name().sql();
+    } else if (expression instanceof Subscript subscript) {
+      return print(subscript.base(), Precedence.PRIMARY) + "[" + print(subscript.index()) + "]";
+    } else if (expression instanceof Star star) {
+      return star(star);
+    } else if (expression instanceof Parameter parameter) {
+      return ":" + Leaves.quoteIfNeeded(parameter.name());
+    } else if (expression instanceof Interval interval) {
+      return "INTERVAL '" + interval.amount() + "' " + interval.unit();
+    } else if (expression instanceof Case choice) {
+      return choice(choice);
+    } else if (expression instanceof Cast cast) {
+      return cast(cast);
+    } else if (expression instanceof Extract extract) {
+      return "EXTRACT(" + extract.unit().sql() + " FROM " + print(extract.operand()) + ")";
+    } else if (expression instanceof ArrayOf array) {
+      return "[" + list(array.elements()) + "]";
+    } else if (expression instanceof ObjectOf object) {
+      return "STRUCT("
+          + join(
+              object.members(),
+              ", ",
+              member -> member.name().sql() + " := " + print(member.value()))
+          + ")";
+    }
+    return call((Call) expression);
+  }
+
+  private static String star(Star star) {
+    return (star.base() == null ? "*" : print(star.base(), Precedence.PRIMARY) + ".*")
+        + (star.except().isEmpty()
+            ? ""
+            : " EXCEPT (" + join(star.except(), ", ", Identifier::sql) + ")");
+  }
+
+  private static String choice(Case choice) {
+    return "CASE"
+        + (choice.subject() == null ? "" : " " + print(choice.subject()))
+        + join(
+            choice.branches(),
+            "",
+            branch -> clause("WHEN", branch.when()) + clause("THEN", branch.then()))
+        + clause("ELSE", choice.otherwise())
+        + " END";
+  }
+
+  private static String cast(Cast cast) {
+    List<Integer> parameters = cast.type().parameters();
+    return (cast.lenient() ? "TRY_CAST(" : "CAST(")
+        + print(cast.operand())
+        + " AS "
+        + cast.type().name()
+        + (parameters.isEmpty() ? "" : "(" + join(parameters, ", ", String::valueOf) + ")")
+        + ")";
+  }
+
+  private static String call(Call call) {
+    return call.name().sql()
+        + (call.distinct() ? "(DISTINCT " : "(")
+        + list(call.arguments())
+        + orderBy(call.orderBy())
+        + clause("LIMIT", call.limit())
+        + ")"
+        + (call.ignoreNulls() ? " IGNORE NULLS" : "")
+        + (call.filter() == null ? "" : " FILTER (WHERE " + print(call.filter()) + ")");
+  }
+}

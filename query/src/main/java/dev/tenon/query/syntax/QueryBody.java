@@ -1,0 +1,29 @@
+package dev.tenon.query.syntax;
+
+import dev.tenon.rollup.error.Position;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A SELECT, a UNION, or a {@link Query} in parentheses. */
+public sealed interface QueryBody extends Node permits Query, QueryBody.Select, QueryBody.Union {
+  record Select(
+      boolean distinct,
+      List<Item> items,
+      @Nullable Relation from,
+      @Nullable Expression where,
+      List<Expression> groupBy,
+      @Nullable Expression having,
+      Position position)
+      implements QueryBody {}
+
+  record Union(QueryBody left, QueryBody right, boolean all, Position position)
+      implements QueryBody {}
+
+  /** A selected expression, or an {@link Expression.Star}, which has no alias. */
+  record Item(Expression expression, @Nullable Identifier alias) implements Node {
+    @Override
+    public Position position() {
+      return expression.position();
+    }
+  }
+}

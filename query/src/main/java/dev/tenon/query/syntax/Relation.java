@@ -1,0 +1,43 @@
+package dev.tenon.query.syntax;
+
+import dev.tenon.rollup.error.Position;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a FROM clause reads. */
+public sealed interface Relation extends Node {
+  enum JoinKind {
+    INNER,
+    LEFT,
+    RIGHT,
+    FULL,
+    CROSS
+  }
+
+  record Named(Name name, @Nullable Identifier alias, Position position) implements Relation {}
+
+  record Subquery(Query query, @Nullable Identifier alias, Position position) implements Relation {}
+
+  /** {@code UNNEST(a AS x) u} and {@code UNNEST(a) u(x)} both give alias u and column x. */
+  record Unnest(
+      Expression array,
+      @Nullable Identifier alias,
+      @Nullable Identifier column,
+      boolean withOrdinality,
+      @Nullable Identifier ordinal,
+      Position position)
+      implements Relation {}
+
+  /**
+   * A CROSS join, which a comma also gives, has no condition. Others have {@code on} or {@code
+   * using}.
+   */
+  record Join(
+      JoinKind kind,
+      Relation left,
+      Relation right,
+      @Nullable Expression on,
+      List<Identifier> using,
+      Position position)
+      implements Relation {}
+}

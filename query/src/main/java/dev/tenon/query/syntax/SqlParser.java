@@ -1,0 +1,57 @@
+package dev.tenon.query.syntax;
+
+import dev.tenon.query.grammar.TenonParser;
+import dev.tenon.query.grammar.TenonParser.StatementContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.PredictionMode;
+
+/**
+ * Parses SQL. Text that cannot be parsed gets a {@link TenonException} with its position and the
+ * code SYNTAX_ERROR or LIMIT_EXCEEDED. Safe to call from any thread.
+ */
+public final class SqlParser {
+  private SqlParser() {}
+
+  /** The statements between semicolons, leaving out empty ones. */
+  public static List<ParsedStatement> parseScript(String script) {
+    Tokenizer tokenizer = new Tokenizer(script);
+    List<ParsedStatement> statements = new ArrayList<>();
+    while (tokenizer.hasMore()) {
+      List<Token> tokens = tokenizer.nextStatement();
+      if (tokens.size() > 1) {
+        StatementContext tree = parse(tokens, TenonParser::singleStatement).statement();
+        statements.add(
+            new ParsedStatement(new StatementBuilder().visit(tree), tokenizer.text(tree)));
+      }
+    }
+    return List.copyOf(statements);
+  }
+
+  /** One or more expressions between commas, as in {@code PRIMARY_KEY='a, b'}. */
+  public static List<Expression> parseExpressions(String text) {
+    Tokenizer tokenizer = new Tokenizer(text);
+    List<Token> tokens = tokenizer.nextStatement();
+    if (tokenizer.hasMore()) {
+      throw Leaves.error(
+          tokens.get(tokens.size() - 1), "Unexpected ';'. Separate expressions with commas.");
+    }
+    return new ExpressionBuilder(new Depth())
+        .expressions(parse(tokens, TenonParser::expressionList).expression());
+  }
+
+  private static <T> T parse(List<Token> tokens, Function<TenonParser, T> rule) {
+    try {
+      return rule.apply(new StrictParser(tokens, PredictionMode.SLL));
+    } catch (StrictParser.Stuck maybeTooHasty) {
+      // SLL is the fast mode, but only LL's refusal proves the text wrong.
+      try {
+        return rule.apply(new StrictParser(tokens, PredictionMode.LL));
+      } catch (StrictParser.Stuck stuck) {
+        throw new Diagnosis(tokens, rule, stuck).explain();
+      }
+    }
+  }
+}

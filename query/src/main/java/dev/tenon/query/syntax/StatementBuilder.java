@@ -1,0 +1,191 @@
+package dev.tenon.query.syntax;
+
+import static dev.tenon.query.syntax.ExpressionBuilder.each;
+import static dev.tenon.query.syntax.Leaves.at;
+import static dev.tenon.query.syntax.Leaves.name;
+
+import dev.tenon.query.grammar.TenonBaseVisitor;
+import dev.tenon.query.grammar.TenonParser.CheckpointContext;
+import dev.tenon.query.grammar.TenonParser.CollectionDefinitionContext;
+import dev.tenon.query.grammar.TenonParser.CreateIndexContext;
+import dev.tenon.query.grammar.TenonParser.CreateInputContext;
+import dev.tenon.query.grammar.TenonParser.CreateWorkspaceContext;
+import dev.tenon.query.grammar.TenonParser.DeleteContext;
+import dev.tenon.query.grammar.TenonParser.DescribeContext;
+import dev.tenon.query.grammar.TenonParser.DropContext;
+import dev.tenon.query.grammar.TenonParser.ExplainContext;
+import dev.tenon.query.grammar.TenonParser.IfNotExistsContext;
+import dev.tenon.query.grammar.TenonParser.InsertContext;
+import dev.tenon.query.grammar.TenonParser.OptionValueContext;
+import dev.tenon.query.grammar.TenonParser.OrReplaceContext;
+import dev.tenon.query.grammar.TenonParser.QueryContext;
+import dev.tenon.query.grammar.TenonParser.ResumeContext;
+import dev.tenon.query.grammar.TenonParser.SelectContext;
+import dev.tenon.query.grammar.TenonParser.SetContext;
+import dev.tenon.query.grammar.TenonParser.ShowContext;
+import dev.tenon.query.grammar.TenonParser.VacuumContext;
+import dev.tenon.query.grammar.TenonParser.WithOptionsContext;
+import dev.tenon.query.syntax.Expression.Literal;
+import dev.tenon.query.syntax.Statement.IfExists;
+import dev.tenon.query.syntax.Statement.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Builds one statement from its parse tree. */
+final class StatementBuilder extends TenonBaseVisitor<Statement> {
+  private final Depth depth = new Depth();
+  private final ExpressionBuilder expressions = new ExpressionBuilder(depth);
+  private final QueryBuilder queries = new QueryBuilder(depth);
+
+  @Override
+  public Statement visitSelect(SelectContext tree) {
+    return select(tree.query());
+  }
+
+  @Override
+  public Statement visitCreateInput(CreateInputContext tree) {
+    return new Statement.CreateInput(
+        Leaves.keyword(Kind.class, tree.kind),
+        name(tree.qualifiedName()),
+        ifExists(tree.orReplace(), tree.ifNotExists()),
+        options(tree.withOptions()),
+        at(tree));
+  }
+
+  @Override
+  public Statement visitCollectionDefinition(CollectionDefinitionContext tree) {
+    if (tree.FROM() == null && tree.query() == null) {
+      throw Leaves.error(
+          tree.qualifiedName().start,
+          "A collection needs FROM and its inputs, AS and a SELECT, or both.");
+    }
+    return new Statement.CreateCollection(
+        name(tree.qualifiedName()),
+        ifExists(tree.orReplace(), tree.ifNotExists()),
+        options(tree.withOptions()),
+        each(
+            tree.input(),
+            input -> new Statement.Input(name(input.qualifiedName()), input.REQUIRED() != null)),
+        tree.query() == null ? null : queries.query(tree.query()),
+        at(tree));
+  }
+
+  @Override
+  public Statement visitCreateIndex(CreateIndexContext tree) {
+    return new Statement.CreateIndex(
+        Leaves.optionalIdentifier(tree.name()),
+        ifExists(null, tree.ifNotExists()),
+        name(tree.qualifiedName()),
+        name(tree.path()),
+        at(tree));
+  }
+
+  @Override
+  public Statement visitCreateWorkspace(CreateWorkspaceContext tree) {
+    return new Statement.CreateWorkspace(
+        Leaves.identifier(tree.stop), ifExists(null, tree.ifNotExists()), at(tree));
+  }
+
+  @Override
+  public Statement visitDrop(DropContext tree) {
+    return new Statement.Drop(
+        Leaves.keyword(Kind.class, tree.kind),
+        name(tree.qualifiedName()),
+        tree.EXISTS() != null,
+        at(tree));
+  }
+
+  @Override
+  public Statement visitShow(ShowContext tree) {
+    return new Statement.Show(Leaves.keyword(Statement.Listing.class, tree.kind), at(tree));
+  }
+
+  @Override
+  public Statement visitDescribe(DescribeContext tree) {
+    return new Statement.Describe(name(tree.qualifiedName()), at(tree));
+  }
+
+  @Override
+  public Statement visitExplain(ExplainContext tree) {
+    if (tree.qualifiedName() != null) {
+      return new Statement.ExplainCollection(name(tree.qualifiedName()), at(tree));
+    }
+    return new Statement.Explain(
+        tree.query() != null ? select(tree.query()) : visit(tree.collectionDefinition()), at(tree));
+  }
+
+  @Override
+  public Statement visitInsert(InsertContext tree) {
+    return new Statement.Insert(
+        name(tree.qualifiedName()),
+        each(tree.path(), Leaves::name),
+        each(
+            tree.row(),
+            row -> new Statement.Row(expressions.expressions(row.expression()), at(row))),
+        at(tree));
+  }
+
+  @Override
+  public Statement visitDelete(DeleteContext tree) {
+    return new Statement.Delete(
+        name(tree.qualifiedName()),
+        Leaves.optionalIdentifier(tree.tableAlias()),
+        expressions.optional(tree.expression()),
+        at(tree));
+  }
+
+  @Override
+  public Statement visitSet(SetContext tree) {
+    String setting =
+        tree.path() == null
+            ? Leaves.content(tree.STRING().getSymbol())
+            : ExpressionPrinter.join(name(tree.path()).parts(), ".", Identifier::text);
+    return new Statement.Setting(setting, value(tree.optionValue()), at(tree));
+  }
+
+  @Override
+  public Statement visitResume(ResumeContext tree) {
+    return new Statement.Resume(name(tree.qualifiedName()), at(tree));
+  }
+
+  @Override
+  public Statement visitCheckpoint(CheckpointContext tree) {
+    return new Statement.Checkpoint(at(tree));
+  }
+
+  @Override
+  public Statement visitVacuum(VacuumContext tree) {
+    return new Statement.Vacuum(at(tree));
+  }
+
+  private Statement select(QueryContext tree) {
+    return new Statement.Select(queries.query(tree), at(tree));
+  }
+
+  private static IfExists ifExists(
+      @Nullable OrReplaceContext orReplace, @Nullable IfNotExistsContext ifNotExists) {
+    if (ifNotExists == null) {
+      return orReplace == null ? IfExists.FAIL : IfExists.REPLACE;
+    }
+    if (orReplace != null) {
+      throw Leaves.error(
+          ifNotExists.start,
+          "OR REPLACE and IF NOT EXISTS contradict each other. Keep one of them.");
+    }
+    return IfExists.KEEP;
+  }
+
+  private static List<Statement.Option> options(@Nullable WithOptionsContext tree) {
+    return tree == null
+        ? List.of()
+        : each(
+            tree.option(),
+            option ->
+                new Statement.Option(Leaves.identifier(option.start), value(option.optionValue())));
+  }
+
+  private static Literal value(OptionValueContext tree) {
+    Literal literal = Leaves.literal(tree.stop);
+    return tree.literal() != null ? literal : (Literal) Leaves.negate(literal, at(tree));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tenon.query.syntax;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.tenon.rollup.error.TenonException;
+import java.util.List;
+
+/** Shorthands for parsing one thing. */
+final class Sql {
+  private Sql() {}
+
+  static Statement statement(String sql) {
+    List<ParsedStatement> script = SqlParser.parseScript(sql);
+    assertThat(script).hasSize(1);
+    return script.get(0).statement();
+  }
+
+  static Query query(String sql) {
+    return ((Statement.Select) statement(sql)).query();
+  }
+
+  static Expression expression(String sql) {
+    return SqlParser.parseExpressions(sql).get(0);
+  }
+
+  static TenonException refusal(String sql) {
+    return assertThrows(TenonException.class, () -> SqlParser.parseScript(sql));
+  }
+}
