@@ -26,6 +26,19 @@ public final class ByteReader {
     return (long) ByteWriter.LONG.get(array, position);
   }
 
+  /** A signed number from its {@code count} low bytes, 1 to 8. */
+  public static long lowBytesAt(byte[] array, int position, int count) {
+    if (position + Long.BYTES <= array.length) {
+      int unusedBits = Long.SIZE - Byte.SIZE * count;
+      return longAt(array, position) << unusedBits >> unusedBits;
+    }
+    long value = array[position + count - 1];
+    for (int i = count - 2; i >= 0; i--) {
+      value = value << Byte.SIZE | (array[position + i] & 0xFF);
+    }
+    return value;
+  }
+
   public byte[] array() {
     return array;
   }
@@ -55,16 +68,6 @@ public final class ByteReader {
   public long readLong() {
     position += Long.BYTES;
     return longAt(array, position - Long.BYTES);
-  }
-
-  /** A signed number from its {@code count} low bytes, 1 to 8. */
-  public long readLowBytes(int count) {
-    long value = array[position + count - 1];
-    for (int i = count - 2; i >= 0; i--) {
-      value = value << 8 | (array[position + i] & 0xFF);
-    }
-    position += count;
-    return value;
   }
 
   public long readVarint() {

@@ -1,0 +1,68 @@
+package dev.tenon.rollup.expression;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.NumberValue;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+
+/** The values given to one call, with checks that name the function and the value at fault. */
+public record Arguments(String function, Value[] values) {
+  public int count() {
+    return values.length;
+  }
+
+  public Value get(int index) {
+    return values[index];
+  }
+
+  public NumberValue number(int index) {
+    return as(NumberValue.class, index, "a number");
+  }
+
+  public String text(int index) {
+    return as(TextValue.class, index, "text").toString();
+  }
+
+  public ArrayValue array(int index) {
+    return as(ArrayValue.class, index, "an array");
+  }
+
+  public Document object(int index) {
+    return as(Document.class, index, "an object");
+  }
+
+  /** A number with nothing after the decimal point. */
+  public long integer(int index) {
+    if (Key.canonical(number(index)) instanceof IntValue whole) {
+      return whole.value();
+    }
+    throw mismatch(index, "a whole number");
+  }
+
+  public <T extends Value> T as(Class<T> type, int index, String expected) {
+    if (type.isInstance(values[index])) {
+      return type.cast(values[index]);
+    }
+    throw mismatch(index, expected);
+  }
+
+  public TenonException mismatch(int index, String expected) {
+    Value value = values[index];
+    return new TenonException(
+        ErrorCode.TYPE_MISMATCH,
+        String.format(
+            "%s needs %s but got the %s %s. Convert it with CAST, or with TRY_CAST to pass over such values.",
+            function, expected, value.kind().label(), Json.excerpt(value)));
+  }
+
+  /** For a value of the right kind that still makes no sense. */
+  public TenonException invalid(String why) {
+    return new TenonException(ErrorCode.INVALID_ARGUMENT, function + ": " + why);
+  }
+}

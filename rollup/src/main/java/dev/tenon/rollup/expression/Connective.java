@@ -1,0 +1,58 @@
+package dev.tenon.rollup.expression;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * AND or OR in three-valued logic, from left to right, stopping once the answer is known.
+ *
+ * @param decisive the value that settles it: false for AND, true for OR
+ */
+public record Connective(BooleanValue decisive, List<Expression> terms) implements Expression {
+  public static Expression and(List<Expression> terms) {
+    return terms.isEmpty() ? Constant.TRUE : new Connective(BooleanValue.FALSE, terms);
+  }
+
+  public static Expression or(List<Expression> terms) {
+    return new Connective(BooleanValue.TRUE, terms);
+  }
+
+  /** {@code value}, which must be true, false or missing. */
+  public static Value truth(Value value) {
+    if (value instanceof BooleanValue || value.isMissing()) {
+      return value;
+    }
+    throw new TenonException(
+        ErrorCode.TYPE_MISMATCH,
+        "A condition must be true or false, but it is "
+            + Json.excerpt(value)
+            + ". Compare it with something, or cast it to boolean.");
+  }
+
+  @Override
+  public Value evaluate(Row row) {
+    Value result = BooleanValue.of(!decisive.isTrue());
+    for (int i = 0; i < terms.size(); i++) {
+      Value value = truth(terms.get(i).evaluate(row));
+      if (value == decisive) {
+        return value;
+      }
+      if (value.isMissing() && result != Missing.ABSENT) {
+        result = value;
+      }
+    }
+    return result;
+  }
+
+  @Override
+  public Expression mapOperands(UnaryOperator<Expression> change) {
+    return new Connective(decisive, terms.stream().map(change).toList());
+  }
+}

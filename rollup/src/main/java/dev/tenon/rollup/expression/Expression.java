@@ -1,0 +1,122 @@
+package dev.tenon.rollup.expression;
+
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** A computation over one row. Equal expressions give equal results; planners rely on that. */
+public sealed interface Expression
+    permits Expression.Constant,
+        Expression.Slot,
+        Expression.Field,
+        Expression.Coalesce,
+        Call,
+        Case,
+        Connective,
+        InSet,
+        MakeObject {
+
+  /**
+   * @throws TenonException if the row's values do not suit the expression
+   */
+  Value evaluate(Row row);
+
+  /** This node, with {@code change} applied to each of its direct operands. */
+  Expression mapOperands(UnaryOperator<Expression> change);
+
+  default List<Expression> operands() {
+    List<Expression> operands = new ArrayList<>();
+    Expression unused =
+        mapOperands(
+            operand -> {
+              operands.add(operand);
+              return operand;
+            });
+    return operands;
+  }
+
+  /** Whether this condition is true of {@code row}; unknown is not. */
+  default boolean holds(Row row) {
+    return Connective.truth(evaluate(row)).isTrue();
+  }
+
+  static Value[] evaluateAll(List<Expression> expressions, Row row) {
+    Value[] values = new Value[expressions.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = expressions.get(i).evaluate(row);
+    }
+    return values;
+  }
+
+  record Constant(Value value) implements Expression {
+    public static final Constant TRUE = new Constant(BooleanValue.TRUE);
+
+    @Override
+    public Value evaluate(Row row) {
+      return value;
+    }
+
+    @Override
+    public Expression mapOperands(UnaryOperator<Expression> change) {
+      return this;
+    }
+  }
+
+  record Slot(int index) implements Expression {
+    @Override
+    public Value evaluate(Row row) {
+      return row.get(index);
+    }
+
+    @Override
+    public Expression mapOperands(UnaryOperator<Expression> change) {
+      return this;
+    }
+  }
+
+  /**
+   * One step of a path. A field of null is null; a field of anything else but an object, absent.
+   */
+  record Field(Expression object, FieldName name) implements Expression {
+    @Override
+    public Value evaluate(Row row) {
+      Value value = object.evaluate(row);
+      if (value instanceof Document document) {
+        return document.get(name);
+      }
+      return value == Missing.NULL ? value : Missing.ABSENT;
+    }
+
+    @Override
+    public Expression mapOperands(UnaryOperator<Expression> change) {
+      return new Field(change.apply(object), name);
+    }
+  }
+
+  /** The first operand with a value; failing that null, or absent if all are absent. */
+  record Coalesce(List<Expression> choices) implements Expression {
+    @Override
+    public Value evaluate(Row row) {
+      Value nothing = Missing.ABSENT;
+      for (int i = 0; i < choices.size(); i++) {
+        Value value = choices.get(i).evaluate(row);
+        if (!value.isMissing()) {
+          return value;
+        }
+        nothing = value == Missing.NULL ? value : nothing;
+      }
+      return nothing;
+    }
+
+    @Override
+    public Expression mapOperands(UnaryOperator<Expression> change) {
+      return new Coalesce(choices.stream().map(change).toList());
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.tenon.rollup.expression;
+
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Fields;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/**
+ * Builds a document: a STRUCT, or the row of a SELECT list. A named part replaces a spread field of
+ * the same name, ignoring case; of two spread fields with exactly one name, the first with a value
+ * stays.
+ */
+public record MakeObject(List<Part> parts) implements Expression {
+  public sealed interface Part {
+    Expression value();
+  }
+
+  /** One field, which is null when its value is absent. Names do not repeat. */
+  public record Named(FieldName name, Expression value) implements Part {}
+
+  /** Every field of an object, as in {@code x.* EXCEPT (a, b)}. Anything else gives no fields. */
+  public record Spread(Expression value, List<FieldName> except) implements Part {}
+
+  @Override
+  public Document evaluate(Row row) {
+    Value[] values = new Value[parts.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = parts.get(i).value().evaluate(row);
+    }
+    return assemble(values);
+  }
+
+  /** The document, given the value of each part. */
+  public Document assemble(Value[] values) {
+    int expectedBytes = 0;
+    int spreads = 0;
+    for (int i = 0; i < values.length; i++) {
+      expectedBytes += Encoding.estimateBytes(values[i]) + 16;
+      spreads += parts.get(i) instanceof Spread ? 1 : 0;
+    }
+    Document.Builder builder = Document.builder(expectedBytes);
+    for (int i = 0; i < values.length; i++) {
+      if (parts.get(i) instanceof Named named) {
+        builder.add(named.name(), Missing.orNull(values[i]));
+      } else if (values[i] instanceof Document object) {
+        spread(object, (Spread) parts.get(i), builder);
+      }
+    }
+    return spreads > 1 ? withFirstOfEachName(builder.build()) : builder.build();
+  }
+
+  private void spread(Document object, Spread spread, Document.Builder builder) {
+    for (Fields field = object.fields(); field.next(); ) {
+      if (!isExcepted(field, spread) && !isNamed(field)) {
+        builder.add(field);
+      }
+    }
+  }
+
+  private static boolean isExcepted(Fields field, Spread spread) {
+    for (int i = 0; i < spread.except().size(); i++) {
+      if (field.matches(spread.except().get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isNamed(Fields field) {
+    for (int i = 0; i < parts.size(); i++) {
+      if (parts.get(i) instanceof Named named && field.matches(named.name())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Document withFirstOfEachName(Document repeating) {
+    Map<TextValue, Value> fields = new LinkedHashMap<>();
+    for (Fields field = repeating.fields(); field.next(); ) {
+      fields.merge(field.name(), field.value(), (first, next) -> first.isMissing() ? next : first);
+    }
+    Document.Builder builder = Document.builder(repeating.byteCount());
+    fields.forEach(builder::add);
+    return builder.build();
+  }
+
+  @Override
+  public MakeObject mapOperands(UnaryOperator<Expression> change) {
+    List<Part> changed = new ArrayList<>();
+    for (Part part : parts) {
+      Expression value = change.apply(part.value());
+      changed.add(
+          part instanceof Named named
+              ? new Named(named.name(), value)
+              : new Spread(value, ((Spread) part).except()));
+    }
+    return new MakeObject(List.copyOf(changed));
+  }
+}

@@ -1,0 +1,244 @@
+package dev.tenon.rollup.json;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Validates JSON and encodes it in one pass. This is the hottest code in ingestion, which is why it
+ * is not Jackson; a test holds it to Jackson's verdicts. Not thread-safe.
+ */
+public final class JsonReader {
+  private static final int LARGEST_BUFFER_KEPT = 1 << 20;
+  private static final int MOST_NAMES_COMPARED = 32;
+
+  private final JsonScanner in = new JsonScanner();
+  private ByteWriter out = new ByteWriter();
+
+  // One element per open array or object. Not recursion, so that JSON which is nested too deeply
+  // can still be read to its end and spoil only its own document.
+  private int[] starts = new int[16];
+  private int[] firstNames = new int[16];
+  private int depth;
+
+  /** Hashes of the names in the open objects, to notice cheaply that one may repeat. */
+  private int[] nameHashes = new int[64];
+
+  private int nameCount;
+  private boolean namesMayRepeat;
+  private @Nullable String passedLimit;
+
+  /** One document of a message: where it stands in the text, and what was read there. */
+  public sealed interface Part {
+    int start();
+
+    int end();
+  }
+
+  public record Accepted(int start, int end, Document document) implements Part {}
+
+  /** Sound JSON that is not an object, or passes a limit. */
+  public record Refused(int start, int end, String reason) implements Part {}
+
+  /** The one value in {@code utf8}. */
+  public Value readValue(byte[] utf8) {
+    in.reset(utf8);
+    Value value = read();
+    if (in.peek() != JsonScanner.END) {
+      throw in.broken("nothing more");
+    }
+    if (passedLimit != null) {
+      throw new TenonException(ErrorCode.LIMIT_EXCEEDED, passedLimit);
+    }
+    return value;
+  }
+
+  /**
+   * The documents of a message: one object, an array of objects, or several in a row.
+   *
+   * @throws TenonException if the JSON is broken anywhere
+   */
+  public List<Part> readMessage(byte[] utf8) {
+    in.reset(utf8);
+    List<Part> parts = new ArrayList<>(1);
+    do {
+      if (!in.take('[')) {
+        parts.add(readPart());
+      } else if (!in.take(']')) {
+        do {
+          parts.add(readPart());
+        } while (in.take(','));
+        expect(']', "',' or ']'");
+      }
+    } while (in.peek() != JsonScanner.END);
+    return parts;
+  }
+
+  private Part readPart() {
+    in.peek();
+    int start = in.position();
+    Value value = read();
+    if (passedLimit != null) {
+      return new Refused(start, in.position(), passedLimit);
+    }
+    return value instanceof Document document
+        ? new Accepted(start, in.position(), document)
+        : new Refused(
+            start, in.position(), "Expected a JSON object but found " + Json.excerpt(value) + ".");
+  }
+
+  private Value read() {
+    if (out.array().length > LARGEST_BUFFER_KEPT) {
+      out = new ByteWriter();
+    }
+    out.truncate(0);
+    depth = 0;
+    nameCount = 0;
+    namesMayRepeat = false;
+    passedLimit = null;
+    boolean more = true;
+    while (more) {
+      more = beginValue() || endValue();
+    }
+    if (passedLimit != null) {
+      return Missing.ABSENT;
+    }
+    Value value = Encoding.valueAt(out.toByteArray(), 0);
+    return namesMayRepeat ? withLastOfEachName(value) : value;
+  }
+
+  /** Reads a whole value and returns false, or opens a container and returns true. */
+  private boolean beginValue() {
+    int next = in.peek();
+    if (in.take('"')) {
+      in.readString();
+      Encoding.writeText(out, in.string, in.stringStart, in.stringEnd);
+    } else if (next == '-' || (next >= '0' && next <= '9')) {
+      if (!in.readNumber(out)) {
+        passedLimit = "A number has more than " + Limits.NUMBER_DIGITS + " digits.";
+      }
+    } else if (in.take('{')) {
+      return open(Encoding.OBJECT, '}');
+    } else if (in.take('[')) {
+      return open(Encoding.ARRAY, ']');
+    } else {
+      readLiteral(next);
+    }
+    return false;
+  }
+
+  private void readLiteral(int firstLetter) {
+    switch (firstLetter) {
+      case 't' -> readLiteral("true", BooleanValue.TRUE);
+      case 'f' -> readLiteral("false", BooleanValue.FALSE);
+      case 'n' -> readLiteral("null", Missing.NULL);
+      default -> throw in.broken("a value");
+    }
+  }
+
+  private void readLiteral(String word, Value value) {
+    in.readLiteral(word);
+    value.writeTo(out);
+  }
+
+  private boolean open(int tag, char closer) {
+    if (depth == Limits.NESTING_DEPTH) {
+      passedLimit = "The document is nested more than " + Limits.NESTING_DEPTH + " levels deep.";
+    }
+    int start = Encoding.open(out, tag);
+    if (in.take(closer)) {
+      return false;
+    }
+    if (depth == starts.length) {
+      starts = Arrays.copyOf(starts, 2 * depth);
+      firstNames = Arrays.copyOf(firstNames, 2 * depth);
+    }
+    starts[depth] = start;
+    firstNames[depth++] = nameCount;
+    if (tag == Encoding.OBJECT) {
+      readName();
+    }
+    return true;
+  }
+
+  /** Closes the containers that end here. Returns whether another value follows in an open one. */
+  private boolean endValue() {
+    for (; depth > 0; depth--) {
+      boolean inObject = out.array()[starts[depth - 1]] == Encoding.OBJECT;
+      if (in.take(',')) {
+        if (inObject) {
+          readName();
+        }
+        return true;
+      }
+      expect(inObject ? '}' : ']', inObject ? "',' or '}'" : "',' or ']'");
+      Encoding.close(out, starts[depth - 1]);
+      closeNames(firstNames[depth - 1]);
+    }
+    return false;
+  }
+
+  private void readName() {
+    expect('"', "a name in double quotes");
+    in.readString();
+    int length = in.stringEnd - in.stringStart;
+    out.writeVarint(length);
+    out.writeBytes(in.string, in.stringStart, length);
+    int hash = 0;
+    for (int i = in.stringStart; i < in.stringEnd; i++) {
+      hash = 31 * hash + in.string[i];
+    }
+    if (nameCount == nameHashes.length) {
+      nameHashes = Arrays.copyOf(nameHashes, 2 * nameCount);
+    }
+    nameHashes[nameCount++] = hash;
+    expect(':', "':'");
+  }
+
+  private void closeNames(int first) {
+    int count = nameCount - first;
+    if (count > Limits.FIELDS_PER_ROW) {
+      passedLimit = "An object has more than " + Limits.FIELDS_PER_ROW + " fields.";
+    }
+    boolean sorted = count > MOST_NAMES_COMPARED;
+    if (sorted) {
+      Arrays.sort(nameHashes, first, nameCount);
+    }
+    for (int i = first + 1; i < nameCount; i++) {
+      for (int earlier = sorted ? i - 1 : first; earlier < i; earlier++) {
+        namesMayRepeat |= nameHashes[earlier] == nameHashes[i];
+      }
+    }
+    nameCount = first;
+  }
+
+  private void expect(char token, String description) {
+    if (!in.take(token)) {
+      throw in.broken(description);
+    }
+  }
+
+  private static Value withLastOfEachName(Value value) {
+    if (value instanceof ArrayValue array) {
+      return ArrayValue.of(array.toList().stream().map(JsonReader::withLastOfEachName).toList());
+    }
+    if (value instanceof Document document) {
+      Map<String, Value> fields = document.toMap();
+      fields.replaceAll((name, field) -> withLastOfEachName(field));
+      return Document.of(fields);
+    }
+    return value;
+  }
+}

@@ -1,0 +1,18 @@
+package dev.tenon.rollup.row;
+
+import dev.tenon.rollup.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/** Values in numbered slots, which is all that an expression sees. Immutable. */
+public sealed interface Row permits DocumentRow, Tuple {
+  Value get(int slot);
+
+  int width();
+
+  Origin origin();
+
+  long eventTimeMicros();
+
+  /** The record to show in a dead letter if this row is refused, while it is still known. */
+  @Nullable DocumentRow cause();
+}

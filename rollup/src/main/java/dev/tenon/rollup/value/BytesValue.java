@@ -1,0 +1,30 @@
+package dev.tenon.rollup.value;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import java.util.Base64;
+
+public final class BytesValue extends Span implements Value {
+  public BytesValue(byte[] array, int start, int end) {
+    super(array, start, end);
+  }
+
+  /** The caller leaves {@code bytes} unchanged from now on. */
+  public static BytesValue of(byte[] bytes) {
+    return new BytesValue(bytes, 0, bytes.length);
+  }
+
+  @Override
+  public Kind kind() {
+    return Kind.BYTES;
+  }
+
+  @Override
+  public void writeTo(ByteWriter out) {
+    writeTagged(out, Encoding.BYTES);
+  }
+
+  @Override
+  public String toString() {
+    return Base64.getEncoder().encodeToString(toByteArray());
+  }
+}

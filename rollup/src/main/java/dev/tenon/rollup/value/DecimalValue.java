@@ -1,0 +1,44 @@
+package dev.tenon.rollup.value;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+
+/** An exact number with decimal places, or too large for an int. */
+public record DecimalValue(BigDecimal value) implements NumberValue {
+  private static final int MOST_ZEROS_WRITTEN_OUT = 40;
+
+  @Override
+  public Kind kind() {
+    return Kind.DECIMAL;
+  }
+
+  @Override
+  public double toDouble() {
+    return value.doubleValue();
+  }
+
+  @Override
+  public BigDecimal toDecimal() {
+    return value;
+  }
+
+  @Override
+  public void writeTo(ByteWriter out) {
+    BigInteger unscaled = value.unscaledValue();
+    if (unscaled.bitLength() < Long.SIZE && value.scale() == (byte) value.scale()) {
+      Encoding.writeSmallDecimal(out, unscaled.longValue(), value.scale());
+      return;
+    }
+    int start = Encoding.open(out, Encoding.BIG_DECIMAL);
+    out.writeInt(value.scale());
+    out.writeBytes(unscaled.toByteArray());
+    Encoding.close(out, start);
+  }
+
+  @Override
+  public String toString() {
+    int zeros = Math.max(-value.scale(), value.scale() - value.precision());
+    return zeros <= MOST_ZEROS_WRITTEN_OUT ? value.toPlainString() : value.toString();
+  }
+}

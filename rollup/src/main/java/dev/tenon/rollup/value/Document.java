@@ -1,0 +1,135 @@
+package dev.tenon.rollup.value;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** An object: named values, still encoded. No two names are equal, and no value is absent. */
+public final class Document extends Span implements Value {
+  public static final Document EMPTY = builder().build();
+
+  Document(byte[] array, int start, int end) {
+    super(array, start, end);
+  }
+
+  public static Builder builder() {
+    return new Builder(64);
+  }
+
+  public static Builder builder(int expectedBytes) {
+    return new Builder(expectedBytes);
+  }
+
+  public static Document of(Map<String, ? extends Value> fields) {
+    Builder builder = builder();
+    fields.forEach(builder::add);
+    return builder.build();
+  }
+
+  /** The field with exactly that name, else the first that differs only in case, else absent. */
+  public Value get(FieldName name) {
+    int nearMatch = -1;
+    for (Fields field = fields(); field.next(); ) {
+      if (field.matches(name)) {
+        if (name.equalsExactly(array, field.nameStart, field.valueStart)) {
+          return field.value();
+        }
+        nearMatch = nearMatch < 0 ? field.valueStart : nearMatch;
+      }
+    }
+    return nearMatch < 0 ? Missing.ABSENT : Encoding.valueAt(array, nearMatch);
+  }
+
+  public Value get(String name) {
+    return get(FieldName.of(name));
+  }
+
+  public Fields fields() {
+    return new Fields(this);
+  }
+
+  public int size() {
+    int count = 0;
+    for (Fields field = fields(); field.next(); ) {
+      count++;
+    }
+    return count;
+  }
+
+  /** The fields in their order, in a map that the caller may change. */
+  public Map<String, Value> toMap() {
+    Map<String, Value> map = new LinkedHashMap<>();
+    for (Fields field = fields(); field.next(); ) {
+      map.put(field.name().toString(), field.value());
+    }
+    return map;
+  }
+
+  @Override
+  public Kind kind() {
+    return Kind.OBJECT;
+  }
+
+  @Override
+  public void writeTo(ByteWriter out) {
+    writeTagged(out, Encoding.OBJECT);
+  }
+
+  @Override
+  public String toString() {
+    return toMap().toString();
+  }
+
+  /** Leaves out absent values. The caller sees to it that names do not repeat. */
+  public static final class Builder {
+    private final ByteWriter out;
+
+    private Builder(int expectedBytes) {
+      out = new ByteWriter(expectedBytes);
+    }
+
+    public Builder add(String name, Value value) {
+      return add(FieldName.of(name), value);
+    }
+
+    public Builder add(String name, String text) {
+      return add(name, TextValue.of(text));
+    }
+
+    public Builder add(String name, long number) {
+      return add(name, new IntValue(number));
+    }
+
+    public Builder add(FieldName name, Value value) {
+      return add(name.utf8, 0, name.utf8.length, value);
+    }
+
+    public Builder add(TextValue name, Value value) {
+      return add(name.array, name.start, name.end, value);
+    }
+
+    /** Copies the field under the cursor. */
+    public Builder add(Fields field) {
+      out.writeBytes(field.array, field.fieldStart, field.fieldEnd - field.fieldStart);
+      return this;
+    }
+
+    private Builder add(byte[] name, int nameStart, int nameEnd, Value value) {
+      if (value != Missing.ABSENT) {
+        out.writeVarint(nameEnd - nameStart);
+        out.writeBytes(name, nameStart, nameEnd - nameStart);
+        value.writeTo(out);
+      }
+      return this;
+    }
+
+    public Builder addAll(Document document) {
+      out.writeBytes(document.array, document.start, document.byteCount());
+      return this;
+    }
+
+    public Document build() {
+      return new Document(out.array(), 0, out.size());
+    }
+  }
+}

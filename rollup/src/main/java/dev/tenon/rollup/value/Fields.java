@@ -1,0 +1,68 @@
+package dev.tenon.rollup.value;
+
+import dev.tenon.rollup.bytes.ByteReader;
+
+/** A cursor over a document's fields. It decodes nothing until asked. */
+public final class Fields {
+  final byte[] array;
+  private final int start;
+  private final int end;
+  int fieldStart;
+  int nameStart;
+  int valueStart;
+  int fieldEnd;
+
+  Fields(Document document) {
+    array = document.array;
+    start = document.start;
+    end = document.end;
+    fieldEnd = document.start;
+  }
+
+  /** Moves to the next field, if there is one. */
+  public boolean next() {
+    if (fieldEnd == end) {
+      return false;
+    }
+    fieldStart = fieldEnd;
+    int position = fieldStart;
+    int nameLength = array[position++];
+    if (nameLength < 0) {
+      ByteReader in = new ByteReader(array, fieldStart, end);
+      nameLength = in.readCount();
+      position = in.position();
+    }
+    nameStart = position;
+    valueStart = position + nameLength;
+    fieldEnd = Encoding.skip(array, valueStart);
+    return true;
+  }
+
+  public TextValue name() {
+    return new TextValue(array, nameStart, valueStart);
+  }
+
+  public Value value() {
+    return Encoding.valueAt(array, valueStart);
+  }
+
+  /** The fields before this one. */
+  public Document earlier() {
+    return new Document(array, start, fieldStart);
+  }
+
+  /** Whether this field's name is {@code name}, ignoring case. */
+  public boolean matches(FieldName name) {
+    return name.equalsIgnoringCase(array, nameStart, valueStart);
+  }
+
+  /** A loop beats {@link Arrays#equals} on names, which are short and mostly differ at once. */
+  static boolean sameBytes(byte[] left, int leftStart, byte[] right, int rightStart, int count) {
+    for (int i = 0; i < count; i++) {
+      if (left[leftStart + i] != right[rightStart + i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+}
