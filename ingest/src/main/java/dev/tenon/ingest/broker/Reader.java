@@ -1,0 +1,25 @@
+package dev.tenon.ingest.broker;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads ahead of the runtime, by a bounded amount. No method blocks for long. */
+public interface Reader extends AutoCloseable {
+  /** The next delivery, or null if none is ready. For one thread at a time. */
+  @Nullable Delivery poll();
+
+  /** The latest known end offsets, by partition. They stay current while nothing is polled. */
+  Map<Integer, Long> ends(int input);
+
+  /** Why nothing can be read just now, if that is so. */
+  @Nullable String trouble();
+
+  /** Asks it to look at once for new partitions, and for a topic that was made again. */
+  void refresh();
+
+  /** These positions are durable. Only lag tools care. */
+  void acknowledge(int input, Map<Integer, Long> positions);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,16 @@
+package dev.tenon.ingest.broker;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.tenon.rollup.plan.Start;
+
+/**
+ * One input of a reader. Two may name one topic, each with positions of its own.
+ *
+ * @param input the number that its deliveries carry
+ * @param start where partitions without a position begin
+ * @param topicId the topic that the positions are in; null if nothing has been read yet
+ * @param positions the next offset to read, by partition
+ */
+public record Subscription(
+    int input, String topic, Start start, @Nullable String topicId, Map<Integer, Long> positions) {}

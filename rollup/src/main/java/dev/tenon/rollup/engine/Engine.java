@@ -1,0 +1,75 @@
+package dev.tenon.rollup.engine;
+
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.value.Document;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs jobs and keeps their rows. Every method may be called from any thread, and only those that
+ * say so block. Futures fail with a {@link TenonException}.
+ */
+public interface Engine {
+  /** What the last {@link #deploy} stored, or an empty document. */
+  Document storedCatalog();
+
+  /**
+   * Makes these the running jobs, and stores {@code catalog} in the same commit. The future
+   * completes when that is durable; if it fails, nothing has changed. Call it once at start too.
+   *
+   * <p>Jobs are known by id: a new one starts from the beginning of its inputs, and one that is no
+   * longer listed is dropped with its state. When a standby gets its name's place, it takes over
+   * atomically, and jobs that follow that name are sent only the differences.
+   */
+  CompletableFuture<Void> deploy(Document catalog, List<Job> jobs);
+
+  /**
+   * The rows of the job with exactly this name. They stay readable until closed, even if the job is
+   * dropped or replaced meanwhile.
+   */
+  @Nullable Relation open(String name);
+
+  /** Blocks while it reads. The records that the topic holds now, less the unreadable ones. */
+  Cursor<DocumentRow> read(Input.Records input);
+
+  /**
+   * Completes when all that these jobs' inputs, and theirs in turn, hold now has been merged. Fails
+   * with NOT_FRESH, naming the input, if that takes longer than {@code patience}.
+   */
+  CompletableFuture<Void> awaitFresh(Collection<Long> jobIds, Duration patience);
+
+  /** Completes when all that has been merged so far is on disk and in its output topics. */
+  CompletableFuture<Void> checkpoint(Duration patience);
+
+  /** Completes when no file holds anything that has been deleted or overwritten so far. */
+  CompletableFuture<Void> vacuum();
+
+  /** Blocks while it writes a consistent copy of everything durable. */
+  void backup(OutputStream out);
+
+  /**
+   * Lets a job go on past a gap in its input, or try again after a failure.
+   *
+   * @return whether anything had stopped
+   */
+  CompletableFuture<Boolean> resume(long jobId);
+
+  List<JobStatus> status();
+
+  /** Oldest first within each job. */
+  Cursor<DeadLetter> deadLetters();
+
+  /**
+   * @return how many were deleted, once that is durable
+   */
+  CompletableFuture<Long> deleteDeadLetters(Predicate<DeadLetter> which);
+
+  Topics topics();
+}

@@ -1,0 +1,104 @@
+package dev.tenon.rollup.merge;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.state.Pages;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Value;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a merge function. {@code COUNT(*)} is {@code COUNT(TRUE)}.
+ *
+ * @param orderBy one term for each of the modifiers' directions
+ * @throws TenonException if the function does not take these arguments or modifiers
+ */
+public record Aggregate(
+    MergeFunction function,
+    List<Expression> arguments,
+    List<Expression> orderBy,
+    Expression filter,
+    Modifiers modifiers) {
+
+  public Aggregate {
+    function.signature().check(arguments.size());
+    allow(function, modifiers.distinct(), MergeFunction.Accepts.DISTINCT, "DISTINCT");
+    allow(function, modifiers.ignoreNulls(), MergeFunction.Accepts.IGNORE_NULLS, "IGNORE NULLS");
+    allow(function, modifiers.eachField(), MergeFunction.Accepts.STAR, "*");
+    boolean arranged = modifiers.isOrdered() || modifiers.limit() != Modifiers.NO_LIMIT;
+    allow(function, arranged, MergeFunction.Accepts.ORDER_BY_AND_LIMIT, "ORDER BY or LIMIT");
+  }
+
+  /** A call with nothing but arguments. */
+  public static Aggregate of(String function, Expression... arguments) {
+    return new Aggregate(
+        MergeFunctions.named(function).orElseThrow(),
+        List.of(arguments),
+        List.of(),
+        Expression.Constant.TRUE,
+        Modifiers.NONE);
+  }
+
+  private static void allow(
+      MergeFunction function, boolean used, MergeFunction.Accepts modifier, String spelling) {
+    if (used && !function.accepts().contains(modifier)) {
+      String others =
+          MergeFunctions.ALL.stream()
+              .filter(other -> other.accepts().contains(modifier))
+              .map(MergeFunction::name)
+              .collect(Collectors.joining(", "));
+      throw new TenonException(
+          ErrorCode.INVALID_ARGUMENT,
+          function.name() + " does not take " + spelling + ". These do: " + others + ".");
+    }
+  }
+
+  /** Whether the result can differ with the order in which records arrive. */
+  public boolean dependsOnArrivalOrder() {
+    Accumulator plain = function.accumulator().apply(modifiers, new Pages());
+    return plain instanceof MapAgg || (plain instanceof ArrayAgg && !modifiers.isOrdered());
+  }
+
+  @Nullable Contribution contribute(Row row) {
+    if (!filter.holds(row)) {
+      return null;
+    }
+    Value[] values = Expression.evaluateAll(arguments, row);
+    if (modifiers.eachField() ? !(values[0] instanceof Document) : ignores(values[0])) {
+      return null;
+    }
+    Contribution contribution =
+        function.intake().contribute(new Arguments(function.name(), values), row.origin());
+    if (contribution == null || orderBy.isEmpty()) {
+      return contribution;
+    }
+    Value terms = ArrayValue.of(Expression.evaluateAll(orderBy, row));
+    return new Contribution(contribution.value(), terms, row.origin());
+  }
+
+  private boolean ignores(Value value) {
+    return modifiers.ignoreNulls() && value.isMissing();
+  }
+
+  /** It is {@link Accumulator.Reversible} if any input withdraws. */
+  Accumulator newAccumulator(Set<Integer> withdrawingInputs, Pages pages) {
+    Accumulator accumulator = newAccumulator(pages);
+    return !withdrawingInputs.isEmpty() && accumulator instanceof Accumulator.Selecting selecting
+        ? new Recomputing(
+            selecting, () -> newAccumulator(pages), withdrawingInputs::contains, pages)
+        : accumulator;
+  }
+
+  private Accumulator newAccumulator(Pages pages) {
+    return modifiers.distinct()
+        ? new Distinct(() -> function.accumulator().apply(modifiers, pages), modifiers, pages)
+        : function.accumulator().apply(modifiers, pages);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.tenon.rollup.merge;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.state.Codec;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Value;
+import dev.tenon.rollup.value.ValueOrder;
+
+/**
+ * What one record gives to one merge function.
+ *
+ * @param rank what places the value among others: MAX_BY's {@code by}, an array of ORDER BY terms,
+ *     a map's key; absent if the function has no such thing
+ */
+public record Contribution(Value value, Value rank, Origin origin) {
+  static final Codec<Contribution> CODEC =
+      new Codec<>() {
+        @Override
+        public void write(Contribution contribution, ByteWriter out) {
+          contribution.value.writeTo(out);
+          contribution.rank.writeTo(out);
+          contribution.origin.writeTo(out);
+        }
+
+        @Override
+        public Contribution read(ByteReader in) {
+          return new Contribution(Encoding.read(in), Encoding.read(in), Origin.read(in));
+        }
+      };
+
+  /** Earlier records first. Computed rows share an origin, so their values tell them apart. */
+  static int byOrigin(Contribution left, Contribution right) {
+    int order = left.origin.compareTo(right.origin);
+    order = order != 0 ? order : ValueOrder.compareStrictly(left.value, right.value);
+    return order != 0 ? order : ValueOrder.compareStrictly(left.rank, right.rank);
+  }
+}

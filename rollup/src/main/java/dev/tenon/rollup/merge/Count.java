@@ -1,0 +1,41 @@
+package dev.tenon.rollup.merge;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Value;
+
+/** COUNT and COUNT_IF. Stored as a varint. */
+final class Count implements Accumulator.Reversible {
+  private long count;
+
+  @Override
+  public void add(Contribution contribution) {
+    count++;
+  }
+
+  @Override
+  public void withdraw(Contribution contribution) {
+    count--;
+  }
+
+  @Override
+  public Value result() {
+    return new IntValue(count);
+  }
+
+  @Override
+  public void reset() {
+    count = 0;
+  }
+
+  @Override
+  public void load(ByteReader in) {
+    count = in.readVarint();
+  }
+
+  @Override
+  public void store(ByteWriter out) {
+    out.writeVarint(count);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.tenon.rollup.merge;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.state.Pages;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.NumberValue;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The merged state of one key.
+ *
+ * <pre>
+ * for each key part: varint records that did not spell it as text
+ * for each function: its accumulator
+ * </pre>
+ */
+public final class Group {
+  private final long[] spelledAsValue;
+  private final Accumulator[] accumulators;
+
+  /** A group that lives in memory and is only added to, as in a query. */
+  public Group(Grouping grouping) {
+    this(grouping, Set.of(), new Pages());
+  }
+
+  public Group(Grouping grouping, Set<Integer> withdrawingInputs, Pages pages) {
+    spelledAsValue = new long[grouping.keys().size()];
+    accumulators = new Accumulator[grouping.aggregates().size()];
+    Arrays.setAll(
+        accumulators, i -> grouping.aggregates().get(i).newAccumulator(withdrawingInputs, pages));
+  }
+
+  /** Takes what {@link Grouping#contribute} gave. */
+  public void add(Row contributions) {
+    countSpellings(contributions, 1);
+    for (int i = 0; i < accumulators.length; i++) {
+      Contribution contribution = contribution(contributions, i);
+      if (contribution != null) {
+        accumulators[i].add(contribution);
+      }
+    }
+  }
+
+  /** Takes back what was added from an input that withdraws. */
+  public void withdraw(Row contributions) {
+    countSpellings(contributions, -1);
+    for (int i = 0; i < accumulators.length; i++) {
+      Contribution contribution = contribution(contributions, i);
+      if (contribution != null) {
+        ((Accumulator.Reversible) accumulators[i]).withdraw(contribution);
+      }
+    }
+  }
+
+  private void countSpellings(Row contributions, int sign) {
+    for (int part = 0; part < spelledAsValue.length; part++) {
+      spelledAsValue[part] += contributions.get(part) instanceof TextValue ? 0 : sign;
+    }
+  }
+
+  private @Nullable Contribution contribution(Row contributions, int function) {
+    int slot = spelledAsValue.length + 2 * function;
+    Value value = contributions.get(slot);
+    return value == Missing.ABSENT
+        ? null
+        : new Contribution(value, contributions.get(slot + 1), contributions.origin());
+  }
+
+  /** The key's parts, then each function's result. An integer that only came as text stays text. */
+  public Tuple result(Key key) {
+    Value[] values = new Value[spelledAsValue.length + accumulators.length];
+    Iterator<Value> parts = key.asArray().iterator();
+    for (int slot = 0; slot < spelledAsValue.length; slot++) {
+      Value part = parts.next();
+      boolean wasText = spelledAsValue[slot] == 0 && part instanceof NumberValue;
+      values[slot] = wasText ? TextValue.of(part.toString()) : part;
+    }
+    for (int i = 0; i < accumulators.length; i++) {
+      values[spelledAsValue.length + i] = accumulators[i].result();
+    }
+    return Tuple.of(values);
+  }
+
+  /** The record that the value in this slot of the result, or this field of it, was picked from. */
+  public @Nullable Origin pickedFrom(int slot, @Nullable FieldName field) {
+    int function = slot - spelledAsValue.length;
+    return function < 0 ? null : accumulators[function].pickedFrom(field);
+  }
+
+  /** The limit on a row's size that this group has passed, in words, if any. */
+  public @Nullable String passedLimit() {
+    long bytes = 0;
+    for (Accumulator accumulator : accumulators) {
+      bytes += accumulator.resultBytes();
+    }
+    if (bytes > Limits.ROW_BYTES) {
+      return "The row would be larger than "
+          + (Limits.ROW_BYTES >> 20)
+          + " MiB. Give ARRAY_AGG a LIMIT, or group by a finer key.";
+    }
+    // Counting fields means walking them, and each takes more than a byte.
+    if (bytes > Limits.FIELDS_PER_ROW
+        && Arrays.stream(accumulators).mapToInt(Accumulator::fieldCount).sum()
+            > Limits.FIELDS_PER_ROW) {
+      return "The row would have more than "
+          + Limits.FIELDS_PER_ROW
+          + " fields. Use MAP_AGG for names that are data.";
+    }
+    return null;
+  }
+
+  /** About how many bytes of values the group holds. */
+  public long heldBytes() {
+    long bytes = 0;
+    for (Accumulator accumulator : accumulators) {
+      bytes += accumulator.heldBytes();
+    }
+    return bytes;
+  }
+
+  public void reset() {
+    Arrays.fill(spelledAsValue, 0);
+    for (Accumulator accumulator : accumulators) {
+      accumulator.reset();
+    }
+  }
+
+  public void load(ByteReader in) {
+    for (int part = 0; part < spelledAsValue.length; part++) {
+      spelledAsValue[part] = in.readVarint();
+    }
+    for (Accumulator accumulator : accumulators) {
+      accumulator.load(in);
+    }
+  }
+
+  public void store(ByteWriter out) {
+    for (long count : spelledAsValue) {
+      out.writeVarint(count);
+    }
+    for (Accumulator accumulator : accumulators) {
+      accumulator.store(out);
+    }
+  }
+
+  /** Deletes the group's pages. */
+  public void erase() {
+    for (Accumulator accumulator : accumulators) {
+      accumulator.erase();
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.tenon.rollup.merge;
+
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.expression.Signature;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.state.Pages;
+import java.util.Set;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function from many records to one value. Instances live in {@link MergeFunctions}.
+ *
+ * @param intake runs before a record touches any state, so that a bad one changes nothing
+ */
+public record MergeFunction(
+    Signature signature,
+    String description,
+    Set<Accepts> accepts,
+    Intake intake,
+    BiFunction<Modifiers, Pages, Accumulator> accumulator) {
+
+  /** The modifiers that a call may have. */
+  public enum Accepts {
+    DISTINCT,
+    IGNORE_NULLS,
+    STAR,
+    ORDER_BY_AND_LIMIT
+  }
+
+  public interface Intake {
+    /**
+     * What a record with these arguments contributes, if anything.
+     *
+     * @throws TenonException if the arguments do not suit the function
+     */
+    @Nullable Contribution contribute(Arguments arguments, Origin origin);
+  }
+
+  public String name() {
+    return signature.name();
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

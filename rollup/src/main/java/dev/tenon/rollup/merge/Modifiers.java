@@ -1,0 +1,48 @@
+package dev.tenon.rollup.merge;
+
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.SortOrder;
+import dev.tenon.rollup.value.Value;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+
+/**
+ * What a call says besides its arguments.
+ *
+ * @param eachField the first argument was {@code x.*}: an object, to be merged field by field
+ * @param directions one for each ORDER BY term
+ */
+public record Modifiers(
+    boolean distinct,
+    boolean ignoreNulls,
+    boolean eachField,
+    List<SortOrder> directions,
+    long limit) {
+
+  public static final long NO_LIMIT = Long.MAX_VALUE;
+  public static final Modifiers NONE = new Modifiers(false, false, false, List.of(), NO_LIMIT);
+
+  boolean isOrdered() {
+    return !directions.isEmpty();
+  }
+
+  /** The ORDER BY. In a tie the later record is the greater, in the last term's direction. */
+  Comparator<Contribution> order() {
+    if (!isOrdered()) {
+      return Contribution::byOrigin;
+    }
+    boolean laterFirst = directions.get(directions.size() - 1).descending();
+    return (left, right) -> {
+      Iterator<Value> leftTerms = ((ArrayValue) left.rank()).iterator();
+      Iterator<Value> rightTerms = ((ArrayValue) right.rank()).iterator();
+      for (SortOrder direction : directions) {
+        int order = direction.compare(leftTerms.next(), rightTerms.next());
+        if (order != 0) {
+          return order;
+        }
+      }
+      return laterFirst ? Contribution.byOrigin(right, left) : Contribution.byOrigin(left, right);
+    };
+  }
+}

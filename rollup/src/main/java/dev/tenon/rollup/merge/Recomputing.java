@@ -1,0 +1,109 @@
+package dev.tenon.rollup.merge;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.state.Pages;
+import dev.tenon.rollup.state.SortedBag;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Value;
+import java.util.Iterator;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a {@link Accumulator.Selecting} function withdraw. It keeps every contribution that may be
+ * withdrawn, best first, and recomputes from as many as can matter: one, for MAX. Records of
+ * streams are never withdrawn, so they are merged at once and cost no more than they would alone.
+ *
+ * <p>Stored as the state from streams, then the bag.
+ */
+final class Recomputing implements Accumulator.Reversible {
+  private final Selecting settled;
+  private final SortedBag<Contribution> unsettled;
+  private final Supplier<Accumulator> scratch;
+  private final IntPredicate inputWithdraws;
+
+  Recomputing(
+      Selecting settled, Supplier<Accumulator> scratch, IntPredicate inputWithdraws, Pages pages) {
+    this.settled = settled;
+    this.unsettled = new SortedBag<>(Contribution.CODEC, settled.order(), pages);
+    this.scratch = scratch;
+    this.inputWithdraws = inputWithdraws;
+  }
+
+  @Override
+  public void add(Contribution contribution) {
+    if (inputWithdraws.test(contribution.origin().input())) {
+      unsettled.add(contribution);
+    } else {
+      settled.add(contribution);
+    }
+  }
+
+  @Override
+  public void withdraw(Contribution contribution) {
+    unsettled.remove(contribution);
+  }
+
+  private Accumulator recomputed() {
+    if (unsettled.isEmpty()) {
+      return settled;
+    }
+    Accumulator all = scratch.get();
+    settled.kept().forEach(all::add);
+    Iterator<Contribution> best = unsettled.iterator();
+    for (long taken = 0; taken < settled.relevant() && best.hasNext(); taken++) {
+      all.add(best.next());
+    }
+    return all;
+  }
+
+  @Override
+  public Value result() {
+    return recomputed().result();
+  }
+
+  @Override
+  public @Nullable Origin pickedFrom(@Nullable FieldName field) {
+    return recomputed().pickedFrom(field);
+  }
+
+  /** Only arrays and maps grow with their members; other results are as large as about one. */
+  @Override
+  public long resultBytes() {
+    boolean collects = settled instanceof ArrayAgg || settled instanceof MapAgg;
+    long members = Math.min(unsettled.size(), collects ? settled.relevant() : 1);
+    return settled.resultBytes() + members * (unsettled.bytes() / Math.max(1, unsettled.size()));
+  }
+
+  @Override
+  public int fieldCount() {
+    return settled.fieldCount();
+  }
+
+  @Override
+  public void reset() {
+    settled.reset();
+    unsettled.reset();
+  }
+
+  @Override
+  public void load(ByteReader in) {
+    settled.load(in);
+    unsettled.load(in);
+  }
+
+  @Override
+  public void store(ByteWriter out) {
+    settled.store(out);
+    unsettled.store(out);
+  }
+
+  @Override
+  public void erase() {
+    settled.erase();
+    unsettled.erase();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.tenon.rollup.plan;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Value;
+import java.util.List;
+
+/** Brings rows with equal keys together: a hand-over in memory, or a repartition topic. */
+public record Exchange(Plan input, Keying keying) {
+  /** Finds a row's key. */
+  public interface Keying {
+    /**
+     * @throws TenonException if the row has no usable key
+     */
+    Key keyOf(Row row);
+  }
+
+  /** The key of a plan that has no key columns, and so one row. */
+  public static final Key ONLY_ROW = Key.of(BooleanValue.TRUE);
+
+  static Exchange byLeadingSlots(Plan input, List<String> keyColumns) {
+    return new Exchange(input, new LeadingSlots(keyColumns));
+  }
+
+  private record LeadingSlots(List<String> keyColumns) implements Keying {
+    @Override
+    public Key keyOf(Row row) {
+      Value[] parts = new Value[keyColumns.size()];
+      for (int slot = 0; slot < parts.length; slot++) {
+        parts[slot] = row.get(slot);
+      }
+      return parts.length == 0 ? ONLY_ROW : rowKey(parts, keyColumns);
+    }
+  }
+
+  /**
+   * The key of a stored row.
+   *
+   * @throws TenonException if no part has a value, or the key is too long
+   */
+  public static Key rowKey(Value[] parts, List<String> keyColumns) {
+    boolean hasValue = false;
+    for (Value part : parts) {
+      hasValue |= !part.isMissing();
+    }
+    if (!hasValue) {
+      throw new TenonException(
+          ErrorCode.INVALID_RECORD,
+          "The record has no key: " + String.join(", ", keyColumns) + " is null or absent.");
+    }
+    Key key = Key.of(parts);
+    if (key.bytes().length > Limits.KEY_BYTES) {
+      throw new TenonException(
+          ErrorCode.LIMIT_EXCEEDED, "The key is longer than " + Limits.KEY_BYTES + " bytes.");
+    }
+    return key;
+  }
+}

@@ -1,0 +1,23 @@
+package dev.tenon.rollup.plan;
+
+import dev.tenon.rollup.expression.Expression;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic, and how to read it.
+ *
+ * @param eventTime computes {@code _event_time} from the record's row: a timestamp, or missing to
+ *     keep the record's own
+ */
+public record Feed(
+    String topic,
+    Start start,
+    Format keyFormat,
+    Format valueFormat,
+    @Nullable Expression eventTime) {
+
+  /** JSON with text keys, from the earliest record. */
+  public static Feed of(String topic) {
+    return new Feed(topic, new Start.Earliest(), Format.KAFKA, Format.JSON, null);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.tenon.rollup.plan;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plan that keeps running. Its state belongs to its id, which is never used again.
+ *
+ * @param id above 0
+ * @param name what readers and other jobs call it; one name has one job that is not a standby
+ * @param standby being built beside the job of the same name, unseen until it takes over
+ * @param deadLetterTopic where its dead letters also go
+ */
+public record Job(
+    long id,
+    String name,
+    List<Input> inputs,
+    Plan.Root plan,
+    boolean standby,
+    @Nullable String deadLetterTopic) {
+
+  public Job(long id, String name, List<Input> inputs, Plan.Root plan) {
+    this(id, name, inputs, plan, false, null);
+  }
+}

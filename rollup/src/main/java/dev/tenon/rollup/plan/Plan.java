@@ -1,0 +1,155 @@
+package dev.tenon.rollup.plan;
+
+import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.expression.ScalarFunction;
+import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.value.Fingerprint;
+import dev.tenon.rollup.value.IntValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A flow of changes: a row that comes, goes, or replaces another. A row for which an expression
+ * fails becomes a dead letter and goes no further.
+ */
+public sealed interface Plan {
+  /** The rows of the job's input with this number. */
+  record Read(int input) implements Plan {}
+
+  record Union(List<Plan> inputs) implements Plan {}
+
+  /** A step from one row to at most one, with no state. */
+  sealed interface Step extends Plan {
+    Plan input();
+
+    @Nullable Row apply(Row row);
+  }
+
+  record Filter(Plan input, Expression condition) implements Step {
+    @Override
+    public @Nullable Row apply(Row row) {
+      return condition.holds(row) ? row : null;
+    }
+  }
+
+  record Project(Plan input, List<Expression> columns) implements Step {
+    @Override
+    public Row apply(Row row) {
+      return Tuple.from(row, Expression.evaluateAll(columns, row));
+    }
+  }
+
+  /** The first half of a {@link Merge}, done before rows are exchanged. */
+  record Contribute(Plan input, Grouping grouping) implements Step {
+    @Override
+    public Row apply(Row row) {
+      return grouping.contribute(row);
+    }
+  }
+
+  /** An operator with state. It sees only rows that an exchange brought to their key. */
+  sealed interface Keyed extends Plan {
+    List<Exchange> exchanges();
+  }
+
+  /** What a job's plan ends in. */
+  sealed interface Root {}
+
+  /** A root whose rows can be read by key, and followed by other jobs. */
+  sealed interface Stored extends Root, Keyed {
+    /** The name of each part of the key. */
+    List<String> keyColumns();
+  }
+
+  /**
+   * One row for each group: GROUP BY, and with it every join on one key.
+   *
+   * @param keyColumns names the grouping's keys; without a GROUP BY there are none, and one row
+   * @param withdrawingInputs those whose rows may change or go
+   * @param requiredInputs those without which a row is hidden
+   * @param having like {@code select}, reads the key's parts and then each function's result. Where
+   *     either fails, the row is hidden or the column is null: no one record is to blame
+   */
+  record Merge(
+      Plan input,
+      Grouping grouping,
+      List<String> keyColumns,
+      Set<Integer> withdrawingInputs,
+      Set<Integer> requiredInputs,
+      Expression having,
+      MakeObject select,
+      Retention retention)
+      implements Stored {
+
+    @Override
+    public List<Exchange> exchanges() {
+      return List.of(Exchange.byLeadingSlots(new Contribute(input, grouping), keyColumns));
+    }
+  }
+
+  /**
+   * Stores each row as it is: a collection without GROUP BY. No two rows that exist at once may
+   * have one key.
+   *
+   * @param document the row to store
+   * @param shownKey what its {@code _key} shows
+   */
+  record Keep(
+      Plan input,
+      List<Expression> key,
+      List<String> keyColumns,
+      MakeObject document,
+      Expression shownKey,
+      Retention retention)
+      implements Stored {
+
+    @Override
+    public List<Exchange> exchanges() {
+      List<Expression> columns = new ArrayList<>(key);
+      columns.add(document);
+      columns.add(shownKey);
+      return List.of(Exchange.byLeadingSlots(new Project(input, columns), keyColumns));
+    }
+  }
+
+  /**
+   * The keys of the rows of the job's one input, in order of {@code term}. Rows for which that is
+   * missing are left out. It must not fail.
+   */
+  record Index(Expression term) implements Root, Keyed {
+    /** Each bucket is one sorted bag. A search reads them all, so there are few. */
+    public static final int BUCKETS = 8;
+
+    private static final ScalarFunction BUCKET =
+        ScalarFunction.of(
+            "BUCKET(key)",
+            "The index bucket of a row.",
+            arguments -> new IntValue(Math.floorMod(Fingerprint.of(arguments.array(0)), BUCKETS)));
+
+    @Override
+    public List<Exchange> exchanges() {
+      Expression identity = new Expression.Slot(DocumentRow.IDENTITY);
+      Plan entries = new Project(new Read(0), List.of(Call.of(BUCKET, identity), term, identity));
+      return List.of(Exchange.byLeadingSlots(entries, List.of("bucket")));
+    }
+  }
+
+  /** Sends the net changes of the job's one input to a topic, exactly once. */
+  record Publish(String topic, Mode mode, Format keyFormat, Format valueFormat) implements Root {
+    public enum Mode {
+      /** Each new state of a row, and a tombstone when it goes. */
+      CHANGES,
+      /** The same without tombstones. */
+      UPSERTS,
+      /** A row when it first becomes visible, and never again. */
+      ONCE
+    }
+  }
+}

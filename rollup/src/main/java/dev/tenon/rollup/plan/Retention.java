@@ -1,0 +1,18 @@
+package dev.tenon.rollup.plan;
+
+/** How long a row lives after its newest event time. */
+public record Retention(long micros) {
+  public static final Retention FOREVER = new Retention(Long.MAX_VALUE);
+
+  public boolean isLimited() {
+    return micros != Long.MAX_VALUE;
+  }
+
+  public long expiryMicros(long eventTimeMicros) {
+    return eventTimeMicros > Long.MAX_VALUE - micros ? Long.MAX_VALUE : eventTimeMicros + micros;
+  }
+
+  public boolean hasExpired(long eventTimeMicros, long nowMicros) {
+    return isLimited() && expiryMicros(eventTimeMicros) <= nowMicros;
+  }
+}

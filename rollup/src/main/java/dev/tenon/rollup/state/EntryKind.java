@@ -1,0 +1,39 @@
+package dev.tenon.rollup.state;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+
+/**
+ * The first byte of each entry key that is not a row's. A row's key is its encoded values, and no
+ * value starts with one of these.
+ */
+public enum EntryKind {
+  /** Followed by a page number and the key that owns the page. */
+  PAGE(0x70),
+  TALLY(0x71),
+  TIMERS(0x72),
+  /** For an operator's own use. */
+  NOTE(0x73);
+
+  private final byte mark;
+
+  EntryKind(int mark) {
+    this.mark = (byte) mark;
+  }
+
+  public static boolean isRow(byte[] key) {
+    return (key[0] & 0xF0) != 0x70;
+  }
+
+  /** The key of a shard's only entry of this kind. */
+  public byte[] key() {
+    return new byte[] {mark};
+  }
+
+  public byte[] key(long number, byte[] owner) {
+    ByteWriter out = new ByteWriter(owner.length + 16);
+    out.writeByte(mark);
+    out.writeVarint(number);
+    out.writeBytes(owner);
+    return out.toByteArray();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.tenon.rollup.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+
+/**
+ * Further entries under one key, for what is too big to rewrite with every record. One instance
+ * moves from key to key. Bags that are never stored need none of this, and never call it.
+ */
+public final class Pages {
+  private StateReader state = key -> null;
+  private byte[] owner = {};
+  private long lastNumber;
+
+  /** Starts on a key that has no pages. Writing needs {@code newState} to be a {@link State}. */
+  public void moveTo(StateReader newState, byte[] key) {
+    state = newState;
+    owner = key;
+    lastNumber = 0;
+  }
+
+  /** Call after {@link #moveTo}, and after the key's bags as {@link #store} does. */
+  public void load(ByteReader in) {
+    lastNumber = in.readVarint();
+  }
+
+  /** Call after storing the key's bags, which may take page numbers. */
+  public void store(ByteWriter out) {
+    out.writeVarint(lastNumber);
+  }
+
+  long allocate() {
+    return ++lastNumber;
+  }
+
+  byte[] read(long number) {
+    return requireNonNull(state.get(EntryKind.PAGE.key(number, owner)), "a page is missing");
+  }
+
+  void write(long number, ByteWriter page) {
+    ((State) state).put(EntryKind.PAGE.key(number, owner), page);
+  }
+
+  void delete(long number) {
+    ((State) state).delete(EntryKind.PAGE.key(number, owner));
+  }
+}

@@ -1,0 +1,293 @@
+package dev.tenon.rollup.state;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.state.Node.Cell;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sorted multiset under one key: a B+ tree whose root lies in the key's own entry, and whose
+ * other nodes are {@link Pages}. A small bag so costs no further entry, and a change to a large one
+ * rewrites a few pages. Nothing is written before {@link #store}.
+ *
+ * <pre>
+ * varint size; unless it is 0: varint bytes, root node
+ * </pre>
+ */
+public final class SortedBag<E> implements Iterable<E> {
+  private final Codec<E> codec;
+  private final Comparator<? super E> order;
+  private final Pages pages;
+  private final List<Long> freedPages = new ArrayList<>(0);
+  private Node<E> root = Node.emptyLeaf();
+  private long size;
+  private long bytes;
+
+  /** Elements that tie in {@code order} are one element, kept as it first came. */
+  public SortedBag(Codec<E> codec, Comparator<? super E> order, Pages pages) {
+    this.codec = codec;
+    this.order = order;
+    this.pages = pages;
+  }
+
+  public long size() {
+    return size;
+  }
+
+  public boolean isEmpty() {
+    return size == 0;
+  }
+
+  /** The encoded size of all elements, repeats included. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public void add(E element) {
+    Node<E> sibling = insert(root, element);
+    if (sibling != null) {
+      root = new Node<>(true, new ArrayList<>(List.of(root.asChild(), sibling.asChild())));
+    }
+    size++;
+  }
+
+  private @Nullable Node<E> insert(Node<E> node, E element) {
+    node.changed = true;
+    int index = countLeading(node, other -> order.compare(other, element) <= 0);
+    if (node.isBranch) {
+      Node<E> sibling = insert(child(node, index - 1), element);
+      if (sibling == null) {
+        return null;
+      }
+      node.cells.add(index, sibling.asChild());
+    } else if (holdsAt(node, index - 1, element)) {
+      node.cells.get(index - 1).number++;
+      bytes += node.cells.get(index - 1).size;
+      return null;
+    } else {
+      ByteWriter out = new ByteWriter();
+      codec.write(element, out);
+      node.cells.add(index, new Cell<>(out.array(), 0, out.size(), 1));
+      bytes += out.size();
+    }
+    return node.splitAfterInsert(index);
+  }
+
+  /** Removes one occurrence, if there is any. */
+  public boolean remove(E element) {
+    if (!remove(root, element)) {
+      return false;
+    }
+    size--;
+    while (root.isBranch && root.cells.size() == 1) {
+      Node<E> onlyChild = child(root, 0);
+      free(root.cells.get(0));
+      root = onlyChild;
+    }
+    return true;
+  }
+
+  /** Nodes are dropped when empty and never merged, which keeps this short. */
+  private boolean remove(Node<E> node, E element) {
+    int index = countLeading(node, other -> order.compare(other, element) <= 0) - 1;
+    if (node.isBranch ? !remove(child(node, index), element) : !holdsAt(node, index, element)) {
+      return false;
+    }
+    node.changed = true;
+    Cell<E> cell = node.cells.get(index);
+    if (!node.isBranch) {
+      bytes -= cell.size;
+      if (--cell.number == 0) {
+        node.cells.remove(index);
+      }
+    } else if (child(node, index).cells.isEmpty()) {
+      free(node.cells.remove(index));
+    }
+    return true;
+  }
+
+  /** The element that ties with {@code probe}. */
+  public @Nullable E find(E probe) {
+    Node<E> node = root;
+    while (true) {
+      int index = countLeading(node, other -> order.compare(other, probe) <= 0) - 1;
+      if (!node.isBranch) {
+        return holdsAt(node, index, probe) ? node.cells.get(index).element(codec) : null;
+      }
+      node = child(node, index);
+    }
+  }
+
+  /** The bag must not be empty. */
+  public E first() {
+    Node<E> node = root;
+    while (node.isBranch) {
+      node = child(node, 0);
+    }
+    return node.cells.get(0).element(codec);
+  }
+
+  /** The bag must not be empty. */
+  public E last() {
+    Node<E> node = root;
+    while (node.isBranch) {
+      node = child(node, node.cells.size() - 1);
+    }
+    return node.cells.get(node.cells.size() - 1).element(codec);
+  }
+
+  /** Every element in order, repeats included. Do not change the bag meanwhile. */
+  @Override
+  public Iterator<E> iterator() {
+    return skipping(element -> false);
+  }
+
+  /** The elements after the leading ones for which {@code isSkipped} holds. */
+  public Iterator<E> skipping(Predicate<E> isSkipped) {
+    return new Walk(root, isSkipped);
+  }
+
+  private final class Walk implements Iterator<E> {
+    private final Node<E> node;
+    private int index;
+    private long repeatsGiven;
+    private @Nullable Walk below;
+
+    Walk(Node<E> node, Predicate<E> isSkipped) {
+      this.node = node;
+      index = countLeading(node, isSkipped);
+      if (node.isBranch) {
+        below = new Walk(child(node, index - 1), isSkipped);
+      }
+    }
+
+    @Override
+    public boolean hasNext() {
+      // No node is empty, so any further cell has an element.
+      return index < node.cells.size() || (below != null && below.hasNext());
+    }
+
+    @Override
+    public E next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      if (below != null) {
+        if (!below.hasNext()) {
+          below = new Walk(child(node, index++), element -> false);
+        }
+        return below.next();
+      }
+      Cell<E> cell = node.cells.get(index);
+      if (++repeatsGiven == cell.number) {
+        repeatsGiven = 0;
+        index++;
+      }
+      return cell.element(codec);
+    }
+  }
+
+  /** How many leading cells pass {@code test}. A branch's first cell always does. */
+  private int countLeading(Node<E> node, Predicate<E> test) {
+    int low = node.isBranch ? 1 : 0;
+    int high = node.cells.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (test.test(node.cells.get(middle).element(codec))) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  private boolean holdsAt(Node<E> leaf, int index, E element) {
+    return index >= 0 && order.compare(leaf.cells.get(index).element(codec), element) == 0;
+  }
+
+  private Node<E> child(Node<E> branch, int index) {
+    Cell<E> cell = branch.cells.get(index);
+    if (cell.child == null) {
+      cell.child = Node.read(new ByteReader(pages.read(cell.number)));
+    }
+    return cell.child;
+  }
+
+  private void free(Cell<E> cell) {
+    if (cell.number != 0) {
+      freedPages.add(cell.number);
+    }
+  }
+
+  /** Becomes an empty bag, and forgets the one before without touching what is stored. */
+  public void reset() {
+    if (size > 0) {
+      root = Node.emptyLeaf();
+    }
+    size = 0;
+    bytes = 0;
+    freedPages.clear();
+  }
+
+  public void load(ByteReader in) {
+    reset();
+    size = in.readVarint();
+    if (size > 0) {
+      bytes = in.readVarint();
+      root = Node.read(in);
+    }
+  }
+
+  public void store(ByteWriter out) {
+    deleteFreedPages();
+    out.writeVarint(size);
+    if (size > 0) {
+      storeChildren(root);
+      out.writeVarint(bytes);
+      root.writeTo(out);
+    }
+  }
+
+  private void storeChildren(Node<E> node) {
+    for (int i = 0; node.isBranch && i < node.cells.size(); i++) {
+      Cell<E> cell = node.cells.get(i);
+      Node<E> child = cell.child;
+      if (child != null && child.changed) {
+        storeChildren(child);
+        cell.number = cell.number == 0 ? pages.allocate() : cell.number;
+        ByteWriter page = new ByteWriter(Node.SPLIT_BYTES + 64);
+        child.writeTo(page);
+        pages.write(cell.number, page);
+        child.changed = false;
+      }
+    }
+  }
+
+  /** Deletes the bag's pages at once, for when its key goes. */
+  public void erase() {
+    freeChildren(root);
+    deleteFreedPages();
+    reset();
+  }
+
+  private void freeChildren(Node<E> node) {
+    for (int i = 0; node.isBranch && i < node.cells.size(); i++) {
+      freeChildren(child(node, i));
+      free(node.cells.get(i));
+    }
+  }
+
+  private void deleteFreedPages() {
+    for (int i = 0; i < freedPages.size(); i++) {
+      pages.delete(freedPages.get(i));
+    }
+    freedPages.clear();
+  }
+}
