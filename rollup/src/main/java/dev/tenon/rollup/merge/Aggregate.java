@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * One call of a merge function. {@code COUNT(*)} is {@code COUNT(TRUE)}.
  *
  * @param orderBy one term for each of the modifiers' directions
- * @throws TenonException if the function does not take these arguments or modifiers
  */
 public record Aggregate(
     MergeFunction function,
@@ -27,6 +26,7 @@ public record Aggregate(
     Expression filter,
     Modifiers modifiers) {
 
+  /** Refuses arguments and modifiers that the function does not take. */
   public Aggregate {
     function.signature().check(arguments.size());
     allow(function, modifiers.distinct(), MergeFunction.Accepts.DISTINCT, "DISTINCT");
