@@ -1,8 +1,8 @@
 package dev.tenon.ingest.broker;
 
+import dev.tenon.rollup.engine.Topics;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.rollup.engine.Topics;
 
 public interface Broker extends Topics, AutoCloseable {
   /**
@@ -13,7 +13,9 @@ public interface Broker extends Topics, AutoCloseable {
    */
   Reader read(@Nullable String group, List<Subscription> inputs, Runnable onDelivery);
 
-  /** The one publisher with this id, which is the same after a restart. It connects on first use. */
+  /**
+   * The one publisher with this id, which is the same after a restart. It connects on first use.
+   */
   Publisher publisher(String id);
 
   @Override

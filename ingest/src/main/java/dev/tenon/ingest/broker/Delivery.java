@@ -23,6 +23,10 @@ public sealed interface Delivery {
    * @param startsAgain whether offsets that were already read will now be other records'
    */
   record Gap(
-      int input, String description, String topicId, Map<Integer, Long> resumeAt, boolean startsAgain)
+      int input,
+      String description,
+      String topicId,
+      Map<Integer, Long> resumeAt,
+      boolean startsAgain)
       implements Delivery {}
 }

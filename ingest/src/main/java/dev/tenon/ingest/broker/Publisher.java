@@ -1,8 +1,8 @@
 package dev.tenon.ingest.broker;
 
+import dev.tenon.rollup.engine.Topics;
 import java.util.Iterator;
 import java.util.OptionalLong;
-import dev.tenon.rollup.engine.Topics;
 
 /**
  * Writes batches so that each is seen whole or not at all, and remembers which was the last. Calls

@@ -1,8 +1,8 @@
 package dev.tenon.ingest.broker;
 
+import dev.tenon.rollup.plan.Start;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.rollup.plan.Start;
 
 /**
  * One input of a reader. Two may name one topic, each with positions of its own.

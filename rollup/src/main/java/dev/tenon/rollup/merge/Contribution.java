@@ -31,9 +31,9 @@ public record Contribution(Value value, Value rank, Origin origin) {
       };
 
   /** Earlier records first. Computed rows share an origin, so their values tell them apart. */
-  static int byOrigin(Contribution left, Contribution right) {
-    int order = left.origin.compareTo(right.origin);
-    order = order != 0 ? order : ValueOrder.compareStrictly(left.value, right.value);
-    return order != 0 ? order : ValueOrder.compareStrictly(left.rank, right.rank);
+  static int byOrigin(Contribution one, Contribution other) {
+    int order = one.origin.compareTo(other.origin);
+    order = order != 0 ? order : ValueOrder.compareStrictly(one.value, other.value);
+    return order != 0 ? order : ValueOrder.compareStrictly(one.rank, other.rank);
   }
 }
