@@ -1,0 +1,45 @@
+package dev.tenon.benchmarks;
+
+import dev.tenon.benchmarks.harness.BenchmarkFailure;
+import dev.tenon.benchmarks.suite.ChangesBenchmark;
+import dev.tenon.benchmarks.suite.CrashBenchmark;
+import dev.tenon.benchmarks.suite.IngestBenchmark;
+import dev.tenon.benchmarks.suite.LookupBenchmark;
+import dev.tenon.benchmarks.suite.QueryBenchmark;
+import dev.tenon.benchmarks.suite.ScaleBenchmark;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** Runs one benchmark, from the project's root. */
+@Command(
+    name = "benchmarks/run",
+    description = "Measures Tenon beside its peers. See docs/performance.md.",
+    mixinStandardHelpOptions = true,
+    showDefaultValues = true,
+    scope = ScopeType.INHERIT,
+    subcommands = {
+      IngestBenchmark.class,
+      LookupBenchmark.class,
+      QueryBenchmark.class,
+      CrashBenchmark.class,
+      ScaleBenchmark.class,
+      ChangesBenchmark.class
+    })
+public final class Benchmarks {
+  private Benchmarks() {}
+
+  public static void main(String[] arguments) {
+    System.exit(
+        new CommandLine(new Benchmarks())
+            .setExecutionExceptionHandler(
+                (failure, command, parsed) -> {
+                  if (!(failure instanceof BenchmarkFailure)) {
+                    throw failure;
+                  }
+                  System.err.println("The benchmark failed: " + failure.getMessage());
+                  return 1;
+                })
+            .execute(arguments));
+  }
+}

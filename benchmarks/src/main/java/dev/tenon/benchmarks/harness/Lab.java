@@ -1,0 +1,89 @@
+package dev.tenon.benchmarks.harness;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A scratch folder and the processes that work in it. All go when the JVM does. */
+public final class Lab implements AutoCloseable {
+  private static final String LOG_SETTINGS = "-Dlogback.configurationFile=benchmarks-logback.xml";
+
+  private final Path scratch;
+  private final Deque<Child> children = new ArrayDeque<>();
+  private boolean closed;
+
+  public Lab(Path parent) throws IOException {
+    scratch = Files.createTempDirectory(Files.createDirectories(parent), "run-").toAbsolutePath();
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close, "clean-up"));
+  }
+
+  public Path path(String name) {
+    return scratch.resolve(name);
+  }
+
+  /** Starts a broker on Kafka's defaults, in its own process. */
+  public Kafka startKafka() throws IOException {
+    Child broker =
+        startJava("broker", List.of("-Xmx1g"), BrokerProcess.class, path("broker").toString());
+    return new Kafka(broker.nextLine());
+  }
+
+  /** Starts a class of this module, which takes lines on its input and answers on its output. */
+  public Child startJava(String name, List<String> options, Class<?> main, String... arguments)
+      throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options);
+    // Native libraries are unpacked into the temporary folder, and a killed JVM leaves them there.
+    command.addAll(List.of(LOG_SETTINGS, "-Djava.io.tmpdir=" + scratch));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(arguments));
+    return start(name, new ProcessBuilder(command));
+  }
+
+  public synchronized Child start(String name, ProcessBuilder command) throws IOException {
+    if (closed) {
+      throw new BenchmarkFailure("it was interrupted");
+    }
+    Path log = log(name);
+    var child =
+        new Child(name, command.redirectError(Redirect.appendTo(log.toFile())).start(), log);
+    children.push(child);
+    return child;
+  }
+
+  Path log(String name) {
+    return path(name + ".log");
+  }
+
+  /** Stops the newest process first, so the broker outlives its clients. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    while (!children.isEmpty()) {
+      children.pop().stop();
+    }
+    delete(scratch);
+  }
+
+  static void delete(Path folder) {
+    if (!Files.exists(folder)) {
+      return;
+    }
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.tenon.benchmarks.peer;
+
+import dev.tenon.benchmarks.harness.BenchmarkFailure;
+import dev.tenon.benchmarks.harness.Job;
+import dev.tenon.benchmarks.harness.Kafka;
+import dev.tenon.benchmarks.harness.Wait;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+
+/**
+ * Runs a Kafka Streams application from nothing, timed from its first record until it has committed
+ * its last. Joining the group, making topics and closing are not counted.
+ */
+final class StreamsJob implements Job {
+  private static final Duration END_CHECK_INTERVAL = Duration.ofMillis(10);
+
+  private final String name;
+  private final StreamsApp app;
+  private final Kafka kafka;
+  private final List<String> topics;
+  private final String stateFolder;
+
+  StreamsJob(String name, StreamsApp app, Kafka kafka, List<String> topics, String stateFolder) {
+    this.name = name;
+    this.app = app;
+    this.kafka = kafka;
+    this.topics = topics;
+    this.stateFolder = stateFolder;
+  }
+
+  @Override
+  public Outcome pass(int number) throws Exception {
+    String id = name + "-" + number;
+    String output = id + "-output";
+    app.prepare(kafka, output);
+    Map<TopicPartition, Long> ends = kafka.endOffsets(topics);
+    var progress = new Progress(ends.values().stream().mapToLong(end -> end).sum());
+    KafkaStreams streams = assemble(id, output, progress);
+    Outcome outcome;
+    try (streams) {
+      streams.start();
+      Wait.until(
+          id + " to commit its last record",
+          () -> {
+            if (streams.state().hasStartedOrFinishedShuttingDown()) {
+              throw new BenchmarkFailure(id + " stopped");
+            }
+            return progress.sawAll() && kafka.committedOffsets(id).equals(ends);
+          });
+      outcome = new Outcome(progress.seconds(), app.rows(streams, kafka, output));
+    }
+    streams.cleanUp();
+    kafka.deleteTopicsStartingWith(id + "-");
+    return outcome;
+  }
+
+  private KafkaStreams assemble(String id, String output, Progress progress) {
+    Consumed<String, byte[]> input =
+        Consumed.with(Serdes.String(), Serdes.ByteArray())
+            .withTimestampExtractor(
+                (record, partitionTime) -> {
+                  progress.saw(1);
+                  return record.timestamp();
+                });
+    var builder = new StreamsBuilder();
+    app.build(builder, topics, input, output).process(() -> new CommitAtEnd(progress));
+    Properties settings = settings(id);
+    return new KafkaStreams(builder.build(settings), settings);
+  }
+
+  private Properties settings(String id) {
+    var settings = new Properties();
+    settings.putAll(Kafka.FETCH_SETTINGS);
+    settings.putAll(Kafka.PRODUCE_SETTINGS);
+    settings.putAll(app.settings());
+    settings.setProperty("application.id", id);
+    settings.setProperty("bootstrap.servers", kafka.bootstrapServers());
+    settings.setProperty("state.dir", stateFolder);
+    settings.setProperty("num.stream.threads", Integer.toString(Peer.threads()));
+    settings.setProperty("commit.interval.ms", "30000");
+    settings.setProperty("producer.transaction.timeout.ms", "300000");
+    settings.setProperty("max.task.idle.ms", "-1");
+    settings.setProperty("topology.optimization", "all");
+    settings.setProperty("poll.ms", Long.toString(END_CHECK_INTERVAL.toMillis()));
+    return settings;
+  }
+
+  /** Spares the peer the rest of its commit interval once the input has run out. */
+  private record CommitAtEnd(Progress progress) implements Processor<String, byte[], Void, Void> {
+    @Override
+    public void init(ProcessorContext<Void, Void> context) {
+      context.schedule(
+          END_CHECK_INTERVAL,
+          PunctuationType.WALL_CLOCK_TIME,
+          now -> {
+            if (progress.sawAll()) {
+              context.commit();
+            }
+          });
+    }
+
+    @Override
+    public void process(Record<String, byte[]> record) {}
+  }
+}

@@ -1,0 +1,115 @@
+package dev.tenon.benchmarks.suite;
+
+import dev.tenon.benchmarks.harness.BenchmarkFailure;
+import dev.tenon.benchmarks.harness.Daemon;
+import dev.tenon.benchmarks.harness.Kafka;
+import dev.tenon.benchmarks.harness.Lab;
+import dev.tenon.benchmarks.harness.Report;
+import dev.tenon.benchmarks.harness.Samples;
+import dev.tenon.benchmarks.harness.Wait;
+import dev.tenon.benchmarks.workload.Customers;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The same collection at two sizes: what a record, a row and a restart cost at each. */
+@Command(name = "scale", description = "Time, memory and restart at 1 M and at 10 M keys.")
+public final class ScaleBenchmark extends Benchmark {
+  private static final int GROWTH = 10;
+  private static final String RELATION = "relation=\"" + CustomerSql.COLLECTION + "\"";
+
+  @Option(
+      names = "--keys",
+      converter = Positive.class,
+      description = "The smaller size. The larger is ten times as many.")
+  private int keys = 1_000_000;
+
+  @Option(
+      names = "--passes",
+      converter = Positive.class,
+      description = "Warm passes at the smaller size. The larger gets one.")
+  private int passes = 3;
+
+  private record Cost(
+      int rows,
+      double microsPerRecord,
+      double memoryPerRow,
+      double storedPerRow,
+      double residentPerRow,
+      double restartSeconds) {}
+
+  @Override
+  void run(Lab lab, Kafka kafka, Report report) throws Exception {
+    Customers few = Customers.onceEach("few", keys);
+    Customers many = Customers.onceEach("many", Math.multiplyExact(GROWTH, keys));
+    kafka.load(few);
+    Cost small = measure(Daemon.start(lab, kafka, "small"), few, few, passes);
+    kafka.load(many);
+    Cost large = measure(Daemon.start(lab, kafka, "large"), few, many, 1);
+
+    report.table("keys", "us/record", "state B/row", "stored B/row", "resident B/row", "restart s");
+    for (Cost cost : List.of(small, large)) {
+      report.row(
+          String.format(Locale.ROOT, "%,d", cost.rows()),
+          cost.microsPerRecord(),
+          cost.memoryPerRow(),
+          cost.storedPerRow(),
+          cost.residentPerRow(),
+          cost.restartSeconds());
+    }
+    report.headline("time_per_record_growth", large.microsPerRecord() / small.microsPerRecord());
+    report.headline("bytes_per_row_growth", large.memoryPerRow() / small.memoryPerRow());
+    report.headline("bytes_per_row", large.memoryPerRow());
+    report.headline("restart_s_per_million_rows", large.restartSeconds() * 1e6 / large.rows());
+    report.figure("stored_bytes_per_row", large.storedPerRow());
+    report.figure("resident_bytes_per_row", large.residentPerRow());
+  }
+
+  /** Both sizes get the same cold pass first, so that neither pays for compilation. */
+  private static Cost measure(Daemon daemon, Customers warmUp, Customers workload, int passes)
+      throws Exception {
+    var micros = new Samples();
+    for (Customers inputs : new LinkedHashSet<>(List.of(warmUp, workload))) {
+      daemon.sql(new CustomerSql(inputs).createStreams());
+    }
+    micros.add(microsPerRecord(daemon, warmUp));
+    for (int pass = 1; pass <= passes; pass++) {
+      daemon.sql(CustomerSql.DROP_COLLECTION);
+      micros.add(microsPerRecord(daemon, workload));
+    }
+    int rows = workload.keys();
+    verify(daemon, workload);
+    var cost =
+        new Cost(
+            rows,
+            micros.median(),
+            daemon.gauge("tenon_state_memory_bytes") / rows,
+            daemon.gauge("tenon_state_bytes", RELATION) / rows,
+            (double) daemon.process().residentBytes() / rows,
+            secondsToRestart(daemon));
+    verify(daemon, workload);
+    daemon.discard();
+    return cost;
+  }
+
+  private static double microsPerRecord(Daemon daemon, Customers workload) throws Exception {
+    double seconds = daemon.secondsToBuild(new CustomerSql(workload).createMerged());
+    Report.progress("merged %,d keys in %.1f s", workload.keys(), seconds);
+    return 1e6 * seconds / workload.records();
+  }
+
+  private static double secondsToRestart(Daemon daemon) throws Exception {
+    daemon.crash();
+    long startNanos = System.nanoTime();
+    daemon.awaitOk("/readyz");
+    return Wait.secondsSince(startNanos);
+  }
+
+  private static void verify(Daemon daemon, Customers workload) throws Exception {
+    BenchmarkFailure.requireSame(
+        "rows", workload.keys(), (int) daemon.gauge("tenon_rows", RELATION));
+    RowSample.verify(daemon, workload);
+  }
+}
