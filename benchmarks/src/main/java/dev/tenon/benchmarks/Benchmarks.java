@@ -9,13 +9,13 @@ import dev.tenon.benchmarks.suite.QueryBenchmark;
 import dev.tenon.benchmarks.suite.ScaleBenchmark;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** Runs one benchmark, from the project's root. */
 @Command(
     name = "benchmarks/run",
     description = "Measures Tenon beside its peers. See docs/performance.md.",
-    mixinStandardHelpOptions = true,
     showDefaultValues = true,
     scope = ScopeType.INHERIT,
     subcommands = {
@@ -27,6 +27,13 @@ import picocli.CommandLine.ScopeType;
       ChangesBenchmark.class
     })
 public final class Benchmarks {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Shows this text.")
+  boolean help;
+
   private Benchmarks() {}
 
   public static void main(String[] arguments) {
