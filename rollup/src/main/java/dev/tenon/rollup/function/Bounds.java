@@ -1,0 +1,97 @@
+package dev.tenon.rollup.function;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.DecimalValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Fields;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.NumberValue;
+import dev.tenon.rollup.value.Numbers;
+import dev.tenon.rollup.value.Span;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.Iterator;
+import java.util.stream.Stream;
+
+/** Keeps what functions build within {@link Limits}. Sizes are checked before memory is taken. */
+final class Bounds {
+  /** An array or an object takes at least this much for each level of nesting. */
+  private static final int BYTES_PER_LEVEL = 5;
+
+  private Bounds() {}
+
+  static void checkBytes(Arguments call, long byteCount) {
+    if (byteCount > Limits.ROW_BYTES) {
+      throw exceeded(call, "a value of more than " + (Limits.ROW_BYTES >> 20) + " MiB");
+    }
+  }
+
+  /** For a result that is at most a few times the size of the arguments. */
+  static <T extends Span & Value> T checked(Arguments call, T value) {
+    checkBytes(call, value.byteCount());
+    if (isDeeperThan(value, Limits.NESTING_DEPTH)) {
+      throw exceeded(call, "a value nested more than " + Limits.NESTING_DEPTH + " levels deep");
+    }
+    return value;
+  }
+
+  static TextValue text(Arguments call, String text) {
+    checkBytes(call, text.length());
+    return checked(call, TextValue.of(text));
+  }
+
+  /** Stops taking elements as soon as there are too many. */
+  static ArrayValue array(Arguments call, Iterable<? extends Value> elements) {
+    ByteWriter out = new ByteWriter();
+    int start = Encoding.open(out, Encoding.ARRAY);
+    for (Value element : elements) {
+      Missing.orNull(element).writeTo(out);
+      checkBytes(call, out.size());
+    }
+    Encoding.close(out, start);
+    return checked(call, (ArrayValue) Encoding.valueAt(out.array(), start));
+  }
+
+  static ArrayValue array(Arguments call, Stream<? extends Value> elements) {
+    Iterator<Value> iterator = elements.map(Value.class::cast).iterator();
+    return array(call, () -> iterator);
+  }
+
+  static NumberValue number(Arguments call, NumberValue number) {
+    if (number instanceof DecimalValue exact && !Numbers.withinLimit(exact.value())) {
+      throw exceeded(call, "a number of more than " + Limits.NUMBER_DIGITS + " digits");
+    }
+    return number;
+  }
+
+  static TenonException exceeded(Arguments call, String what) {
+    return new TenonException(
+        ErrorCode.LIMIT_EXCEEDED, call.function() + " would make " + what + ". Give it less.");
+  }
+
+  private static boolean isDeeperThan(Value value, int levels) {
+    if (value instanceof ArrayValue array && array.byteCount() >= (levels - 1) * BYTES_PER_LEVEL) {
+      for (Value element : array) {
+        if (isDeeperThan(element, levels - 1)) {
+          return true;
+        }
+      }
+      return levels <= 0;
+    }
+    if (value instanceof Document object && object.byteCount() >= (levels - 1) * BYTES_PER_LEVEL) {
+      for (Fields field = object.fields(); field.next(); ) {
+        if (isDeeperThan(field.value(), levels - 1)) {
+          return true;
+        }
+      }
+      return levels <= 0;
+    }
+    return false;
+  }
+}

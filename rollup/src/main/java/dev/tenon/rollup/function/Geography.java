@@ -1,0 +1,54 @@
+package dev.tenon.rollup.function;
+
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.FloatValue;
+import dev.tenon.rollup.value.NumberValue;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/** Places on the earth. They are plain GeoJSON objects, so those in records work as they are. */
+public final class Geography {
+  public static final double EARTH_RADIUS_METRES = 6_371_010;
+
+  static final FieldName TYPE = FieldName.of("type");
+  static final FieldName COORDINATES = FieldName.of("coordinates");
+  private static final TextValue POINT = TextValue.of("Point");
+
+  /** In degrees. */
+  public record Point(double longitude, double latitude) {
+    boolean isOnEarth() {
+      return Math.abs(longitude) <= 180 && Math.abs(latitude) <= 90;
+    }
+
+    ArrayValue coordinates() {
+      return ArrayValue.of(new FloatValue(longitude), new FloatValue(latitude));
+    }
+
+    Document toGeoJson() {
+      return Document.builder().add(TYPE, POINT).add(COORDINATES, coordinates()).build();
+    }
+  }
+
+  private Geography() {}
+
+  /** Null unless {@code value} is a GeoJSON point whose coordinates are in range. */
+  public static @Nullable Point pointOf(Value value) {
+    return value instanceof Document object && POINT.equals(object.get(TYPE))
+        ? positionOf(object.get(COORDINATES))
+        : null;
+  }
+
+  /** Reads {@code [longitude, latitude]}, passing over an altitude. */
+  static @Nullable Point positionOf(Value coordinates) {
+    if (coordinates instanceof ArrayValue pair
+        && pair.get(0) instanceof NumberValue longitude
+        && pair.get(1) instanceof NumberValue latitude) {
+      Point point = new Point(longitude.toDouble(), latitude.toDouble());
+      return point.isOnEarth() ? point : null;
+    }
+    return null;
+  }
+}

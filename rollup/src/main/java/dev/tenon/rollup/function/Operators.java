@@ -1,0 +1,140 @@
+package dev.tenon.rollup.function;
+
+import static dev.tenon.rollup.expression.ScalarFunction.Trait.SEES_MISSING;
+
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.expression.ScalarFunction;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.NumberValue;
+import dev.tenon.rollup.value.Numbers;
+import dev.tenon.rollup.value.Span;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The functions that SQL writes with a syntax of their own. */
+public final class Operators {
+  public static final ScalarFunction ADD =
+      ScalarFunction.of("+(a, b)", "Adds numbers, or an interval to a time.", Arithmetic::add);
+  public static final ScalarFunction SUBTRACT =
+      ScalarFunction.of(
+          "-(a, b)", "Subtracts numbers, times, or an interval from a time.", Arithmetic::subtract);
+  public static final ScalarFunction MULTIPLY =
+      ScalarFunction.of("*(a, b)", "Multiplies.", Arithmetic::multiply);
+  public static final ScalarFunction DIVIDE =
+      ScalarFunction.of("/(a, b)", "Divides; null if `b` is zero.", Arithmetic::divide);
+  public static final ScalarFunction MODULO =
+      ScalarFunction.of("%(a, b)", "The remainder; null if `b` is zero.", Arithmetic::modulo);
+  public static final ScalarFunction NEGATE =
+      ScalarFunction.of("unary -(x)", "Changes the sign.", call -> Numbers.negate(call.number(0)));
+  public static final ScalarFunction CONCATENATE =
+      ScalarFunction.of(
+          "||(a, b)", "Joins two arrays, two byte strings, or else text.", Operators::concatenate);
+
+  public static final ScalarFunction EQUAL =
+      ScalarFunction.of(
+          "=(a, b)",
+          "Whether the two are one key.",
+          call -> BooleanValue.of(Comparison.equal(call.get(0), call.get(1))));
+  public static final ScalarFunction NOT_EQUAL =
+      ScalarFunction.of(
+          "<>(a, b)",
+          "Whether the two are different keys.",
+          call -> BooleanValue.of(!Comparison.equal(call.get(0), call.get(1))));
+  public static final ScalarFunction IS_DISTINCT_FROM =
+      ScalarFunction.of(
+              "IS DISTINCT FROM(a, b)",
+              "As `<>`, with null and absent as one value.",
+              call -> BooleanValue.of(!Comparison.equal(call.get(0), call.get(1))))
+          .with(SEES_MISSING);
+  public static final ScalarFunction LESS = ordering("<", order -> order < 0);
+  public static final ScalarFunction LESS_OR_EQUAL = ordering("<=", order -> order <= 0);
+  public static final ScalarFunction GREATER = ordering(">", order -> order > 0);
+  public static final ScalarFunction GREATER_OR_EQUAL = ordering(">=", order -> order >= 0);
+
+  public static final ScalarFunction NOT =
+      ScalarFunction.of(
+          "NOT(x)",
+          "The opposite.",
+          call -> BooleanValue.of(!call.as(BooleanValue.class, 0, "a boolean").isTrue()));
+  public static final ScalarFunction IS_NULL = test("IS NULL", Value::isMissing);
+  public static final ScalarFunction IS_UNDEFINED = test("IS UNDEFINED", x -> x == Missing.ABSENT);
+  public static final ScalarFunction IS_TRUE = test("IS TRUE", Value::isTrue);
+  public static final ScalarFunction IS_FALSE = test("IS FALSE", x -> x == BooleanValue.FALSE);
+
+  public static final ScalarFunction LIKE =
+      ScalarFunction.of(
+          "LIKE(text, pattern [, escape])", "Matches with `%` and `_`.", Like::matches);
+  public static final ScalarFunction ILIKE =
+      ScalarFunction.of(
+          "ILIKE(text, pattern [, escape])", "As LIKE, ignoring case.", Like::matchesIgnoringCase);
+
+  public static final ScalarFunction SUBSCRIPT =
+      ScalarFunction.of(
+          "[](container, index)",
+          "An element, from 1, or a field; else absent.",
+          Operators::subscript);
+  public static final ScalarFunction ARRAY =
+      ScalarFunction.of(
+              "ARRAY([x, ...])",
+              "An array of the arguments.",
+              call -> Bounds.array(call, Arrays.asList(call.values())))
+          .with(SEES_MISSING);
+  public static final ScalarFunction EXTRACT =
+      ScalarFunction.of("EXTRACT(unit, x)", "One part of a time.", TimeParts::extract);
+
+  private Operators() {}
+
+  private static ScalarFunction ordering(String symbol, IntPredicate holds) {
+    return ScalarFunction.of(
+        symbol + "(a, b)",
+        "Compares; null for kinds that have no common order.",
+        call -> Comparison.ordered(call.get(0), call.get(1), holds));
+  }
+
+  private static ScalarFunction test(String name, Predicate<Value> holds) {
+    return ScalarFunction.of(
+            name + "(x)",
+            "True or false, never null.",
+            call -> BooleanValue.of(holds.test(call.get(0))))
+        .with(SEES_MISSING);
+  }
+
+  private static Value subscript(Arguments call) {
+    if (call.get(0) instanceof ArrayValue array && call.get(1) instanceof NumberValue) {
+      long position = call.integer(1);
+      return position < 1 ? Missing.ABSENT : array.get(position - 1);
+    }
+    return call.get(0) instanceof Document object
+        ? object.get(Json.asText(call.get(1)).toString())
+        : Missing.ABSENT;
+  }
+
+  private static Value concatenate(Arguments call) {
+    if (call.get(0) instanceof ArrayValue || call.get(1) instanceof ArrayValue) {
+      return Bounds.array(
+          call, Stream.concat(call.array(0).toList().stream(), call.array(1).toList().stream()));
+    }
+    if (call.get(0) instanceof BytesValue left && call.get(1) instanceof BytesValue right) {
+      return BytesValue.of(joined(call, left, right));
+    }
+    byte[] utf8 = joined(call, Json.asText(call.get(0)), Json.asText(call.get(1)));
+    return new TextValue(utf8, 0, utf8.length);
+  }
+
+  private static byte[] joined(Arguments call, Span left, Span right) {
+    Bounds.checkBytes(call, (long) left.byteCount() + right.byteCount());
+    byte[] both = new byte[left.byteCount() + right.byteCount()];
+    System.arraycopy(left.array(), left.start(), both, 0, left.byteCount());
+    System.arraycopy(right.array(), right.start(), both, left.byteCount(), right.byteCount());
+    return both;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.tenon.rollup.function;
+
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.TimeValue;
+import dev.tenon.rollup.value.Value;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.IsoFields;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+/** The parts that EXTRACT and DATE_PART take from a time. */
+final class TimeParts {
+  private static final Map<String, ToLongFunction<ZonedDateTime>> PARTS =
+      Map.ofEntries(
+          Map.entry("year", ZonedDateTime::getYear),
+          Map.entry("isoyear", time -> time.get(IsoFields.WEEK_BASED_YEAR)),
+          Map.entry("quarter", time -> time.get(IsoFields.QUARTER_OF_YEAR)),
+          Map.entry("month", ZonedDateTime::getMonthValue),
+          Map.entry("week", time -> time.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR)),
+          Map.entry("day", ZonedDateTime::getDayOfMonth),
+          Map.entry("dow", time -> time.getDayOfWeek().getValue() % 7),
+          Map.entry("dayofweek", time -> time.getDayOfWeek().getValue() % 7),
+          Map.entry("isodow", time -> time.getDayOfWeek().getValue()),
+          Map.entry("doy", ZonedDateTime::getDayOfYear),
+          Map.entry("dayofyear", ZonedDateTime::getDayOfYear),
+          Map.entry("hour", ZonedDateTime::getHour),
+          Map.entry("minute", ZonedDateTime::getMinute),
+          Map.entry("second", ZonedDateTime::getSecond),
+          Map.entry("millisecond", time -> time.get(ChronoField.MILLI_OF_SECOND)),
+          Map.entry("microsecond", time -> time.get(ChronoField.MICRO_OF_SECOND)),
+          Map.entry("epoch", ZonedDateTime::toEpochSecond));
+  private static final Set<String> OF_A_CLOCK =
+      Set.of("hour", "minute", "second", "millisecond", "microsecond", "epoch");
+
+  private TimeParts() {}
+
+  /** The arguments are the part's name, the time, and perhaps a zone. */
+  static Value extract(Arguments call) {
+    String written = call.text(0).toLowerCase(Locale.ROOT);
+    String name = written.endsWith("s") ? written.substring(0, written.length() - 1) : written;
+    ToLongFunction<ZonedDateTime> part = PARTS.get(name);
+    if (part == null) {
+      throw Unit.unknown(call.text(0), PARTS.keySet().stream().sorted().toList());
+    }
+    ZonedDateTime time =
+        call.get(1) instanceof TimeValue clock && OF_A_CLOCK.contains(name)
+            ? ZonedDateTime.of(LocalDate.EPOCH, clock.toLocalTime(), ZoneOffset.UTC)
+            : Times.local(call, 1, Times.zone(call, 2));
+    return new IntValue(part.applyAsLong(time));
+  }
+}

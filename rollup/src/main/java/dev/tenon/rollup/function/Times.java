@@ -1,0 +1,60 @@
+package dev.tenon.rollup.function;
+
+import dev.tenon.rollup.error.NearMiss;
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.DateValue;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.TimestampValue;
+import dev.tenon.rollup.value.Value;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import org.jspecify.annotations.Nullable;
+
+/** Reads arguments that stand for times. JSON has no timestamps, so ISO text counts as one. */
+final class Times {
+  private Times() {}
+
+  static boolean isInstant(Value value) {
+    return value instanceof TimestampValue || value instanceof DateValue;
+  }
+
+  static @Nullable TimestampValue instantOf(Value value) {
+    if (value instanceof TimestampValue timestamp) {
+      return timestamp;
+    }
+    if (value instanceof DateValue date) {
+      return date.atMidnight();
+    }
+    return value instanceof TextValue ? TimeText.timestamp(value.toString()) : null;
+  }
+
+  static TimestampValue instant(Arguments call, int index) {
+    TimestampValue instant = instantOf(call.get(index));
+    if (instant == null) {
+      throw call.mismatch(index, "a timestamp, a date or ISO 8601 text");
+    }
+    return instant;
+  }
+
+  /** The time as a clock in {@code zone} shows it. A date is that day's start there. */
+  static ZonedDateTime local(Arguments call, int index, ZoneId zone) {
+    return call.get(index) instanceof DateValue date
+        ? date.toLocalDate().atStartOfDay(zone)
+        : instant(call, index).toInstant().atZone(zone);
+  }
+
+  /** An optional last argument; UTC without it. */
+  static ZoneId zone(Arguments call, int index) {
+    try {
+      return index < call.count() ? ZoneId.of(call.text(index)) : ZoneOffset.UTC;
+    } catch (DateTimeException unknown) {
+      throw call.invalid(
+          Json.excerpt(call.get(index))
+              + " is not a time zone. Write one like 'Europe/Paris' or '+02:00'."
+              + NearMiss.hint(call.text(index), ZoneId.getAvailableZoneIds()));
+    }
+  }
+}
