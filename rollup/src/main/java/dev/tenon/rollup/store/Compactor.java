@@ -1,0 +1,117 @@
+package dev.tenon.rollup.store;
+
+import dev.tenon.rollup.store.log.CommitLog;
+import dev.tenon.rollup.store.log.DataFolder;
+import dev.tenon.rollup.store.log.SnapshotWriter;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces the logs with a snapshot, a slice at a time, while writing goes on.
+ *
+ * <p>The scan sees values that no commit has yet, and misses others. Logs hold whole entries, so
+ * replaying those begun before the scan repairs both, once a commit cut after the scan is durable.
+ * Only then does the snapshot get its name.
+ */
+final class Compactor {
+  private static final long SMALLEST_LOG_BYTES = 32 << 20;
+  private static final int LOG_BYTES_PER_STATE_BYTE = 2;
+  private static final int MOST_LOG_FILES = 32;
+
+  private final DataFolder folder;
+  private final CommitLog log;
+  private final Spaces spaces;
+  private final Epoch epoch;
+  private final AtomicLong requestedCommit = new AtomicLong();
+
+  /** Outlives a failed attempt, so that retries on a full disk do not each start a log. */
+  private CommitLog.@Nullable Start start;
+
+  private @Nullable SnapshotWriter snapshot;
+  private FuzzyScan scan = new FuzzyScan(List.of());
+  private volatile long validFromCommit;
+  private boolean closed;
+
+  Compactor(DataFolder folder, Spaces spaces, Epoch epoch) {
+    this.folder = folder;
+    this.log = folder.log();
+    this.spaces = spaces;
+    this.epoch = epoch;
+  }
+
+  /** Asks for a snapshot begun after {@code commit}. */
+  void request(long commit) {
+    requestedCommit.accumulateAndGet(commit, Math::max);
+  }
+
+  boolean awaitsCommit() {
+    return !log.isTrusted() || !log.holds(Math.max(requestedCommit.get(), validFromCommit));
+  }
+
+  /** Returns whether there may be more to do at once. */
+  synchronized boolean step() {
+    if (closed) {
+      return false;
+    }
+    try {
+      return folder.deleteOldFile() || (snapshot == null ? beginIfDue() : advance(snapshot));
+    } catch (RuntimeException e) {
+      abandon();
+      throw e;
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    abandon();
+  }
+
+  private boolean beginIfDue() {
+    if (!log.isTrusted() || !isDue()) {
+      return false;
+    }
+    if (start == null) {
+      start = log.roll();
+    }
+    snapshot = folder.beginSnapshot(start);
+    scan = new FuzzyScan(spaces.shards());
+    return true;
+  }
+
+  private boolean isDue() {
+    long requested = requestedCommit.get();
+    long logBytes = log.bytes();
+    return (requested > folder.snapshotCommit() && log.holds(requested))
+        || log.files() > MOST_LOG_FILES
+        || (logBytes > SMALLEST_LOG_BYTES
+            && logBytes > LOG_BYTES_PER_STATE_BYTE * spaces.sum(Space::bytes));
+  }
+
+  private boolean advance(SnapshotWriter writer) {
+    if (validFromCommit == 0) {
+      writer.write(scan::copySlice);
+      if (scan.isDone()) {
+        validFromCommit = epoch.commit();
+      }
+      return true;
+    }
+    if (log.durable() < validFromCommit) {
+      return false;
+    }
+    folder.publish(writer, validFromCommit);
+    snapshot = null;
+    start = null;
+    validFromCommit = 0;
+    return true;
+  }
+
+  private void abandon() {
+    SnapshotWriter abandoned = snapshot;
+    snapshot = null;
+    validFromCommit = 0;
+    if (abandoned != null) {
+      abandoned.discard();
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.tenon.rollup.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.store.log.Changes;
+import dev.tenon.rollup.store.map.EntryTable;
+import dev.tenon.rollup.store.map.HashedKey;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which of a shard's entries the next cut must copy. An entry's stamp tells whether its key is
+ * listed yet, so no set is needed. Once a good part of the shard is dirty the list is given up,
+ * since sweeping the segments for fresh stamps then beats looking each key up.
+ */
+final class DirtyKeys {
+  private static final int SWEEP_FROM_ONE_IN = 4;
+
+  private record Deletion(long commit, byte[] key) {}
+
+  /** Kept until durable: they leave no stamp, and a failed sync has them written again. */
+  private final Deque<Deletion> deletions = new ArrayDeque<>(0);
+
+  private final EntryTable table;
+  private @Nullable ByteWriter writtenKeys;
+  private long written;
+  private long latestCommit;
+
+  DirtyKeys(EntryTable table) {
+    this.table = table;
+  }
+
+  /** Notes an entry's first change in a commit. */
+  void written(byte[] key, long commit) {
+    if (written++ == 0) {
+      writtenKeys = new ByteWriter();
+    }
+    latestCommit = commit;
+    if (writtenKeys != null) {
+      writtenKeys.writeSized(key);
+      if (written * SWEEP_FROM_ONE_IN > table.load().entries()) {
+        writtenKeys = null;
+      }
+    }
+  }
+
+  void deleted(byte[] key, long commit) {
+    latestCommit = commit;
+    deletions.add(new Deletion(commit, key));
+  }
+
+  boolean changedAfter(long commit) {
+    return latestCommit > commit;
+  }
+
+  /** Copies what has changed after commit {@code since}, for commit {@code commit}. */
+  void copy(long since, long commit, Changes out) {
+    ByteWriter keys = since == commit - 1 ? writtenKeys : null;
+    // A key that came and went is listed once for each time, but is copied only once.
+    Set<HashedKey> copied = new HashSet<>();
+    for (Deletion deletion : deletions) {
+      if (deletion.commit() > since && copied.add(HashedKey.of(deletion.key()))) {
+        copyEntry(deletion.key(), out);
+      }
+    }
+    if (keys != null) {
+      for (ByteReader list = new ByteReader(keys.array(), 0, keys.size()); list.hasMore(); ) {
+        byte[] key = list.readSized();
+        if (copied.isEmpty() || !copied.contains(HashedKey.of(key))) {
+          copyEntry(key, out);
+        }
+      }
+    } else if (written > 0 || since != commit - 1) {
+      sweep(since, out);
+    }
+  }
+
+  /** Starts afresh after a cut. */
+  void reset(long durableCommit) {
+    written = 0;
+    writtenKeys = null;
+    while (!deletions.isEmpty() && deletions.getFirst().commit() <= durableCommit) {
+      deletions.removeFirst();
+    }
+  }
+
+  /** Writes outside the visit, whose segment lock a concurrent scan would spin on. */
+  private void sweep(long since, Changes out) {
+    List<Found> found = new ArrayList<>();
+    long position = 0;
+    do {
+      position = table.visitSegment(position, since, Found.into(found));
+      found.forEach(entry -> out.put(entry.key(), requireNonNull(entry.valueFrom(table::get))));
+      found.clear();
+    } while (position != 0);
+  }
+
+  private void copyEntry(byte[] key, Changes out) {
+    byte[] value = table.get(key);
+    if (value == null) {
+      out.delete(key);
+    } else {
+      out.put(key, value);
+    }
+  }
+}

@@ -1,0 +1,274 @@
+package dev.tenon.rollup.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.state.State;
+import dev.tenon.rollup.state.StateReader;
+import dev.tenon.rollup.store.log.Changes;
+import dev.tenon.rollup.store.map.EntryTable;
+import dev.tenon.rollup.store.map.HashedKey;
+import dev.tenon.rollup.store.map.Load;
+import dev.tenon.rollup.store.map.MapFactory;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A part of a {@link Space} with one writer at a time and any number of readers. A get, put, delete
+ * or scan outside {@link #write} and {@link #read} takes the lock for itself alone.
+ */
+public final class Shard implements State {
+  private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+
+  /** A scan that has the entries it was asked for stops adding more at this size. */
+  private static final int SCAN_BYTES = 4 << 20;
+
+  public record Entry(byte[] key, byte[] value) {}
+
+  private record Usage(Load load, long bytes, long memoryBytes) {}
+
+  private final long spaceId;
+  private final int index;
+  private final Epoch epoch;
+
+  /** Held by whoever changes, grows, cuts or frees the table. Readers never take it. */
+  private final ReentrantLock ownership = new ReentrantLock();
+
+  private final ReadWriteLock access = new ReentrantReadWriteLock();
+  private final EntryTable table;
+  private final DirtyKeys dirty;
+
+  // Other threads may see a stale writer, but never themselves.
+  private @Nullable Thread writer;
+  private long stamp;
+  private long newlyDirty;
+  private boolean dropped;
+  private boolean closed;
+  private volatile Usage usage = new Usage(new Load(0, 0), 0, 0);
+
+  Shard(long spaceId, int index, MapFactory maps, Epoch epoch) {
+    this.spaceId = spaceId;
+    this.index = index;
+    this.epoch = epoch;
+    table = new EntryTable(maps, (double) index / Store.SHARDS, access.writeLock());
+    dirty = new DirtyKeys(table);
+  }
+
+  /**
+   * Runs gets, puts and deletes with readers shut out, so that they see all of them or none. A map
+   * that needs to grow does so first, while readers go on. Nothing is undone if the work throws.
+   */
+  public void write(Runnable work) {
+    if (isWriter()) {
+      work.run();
+      return;
+    }
+    ownership.lock();
+    try {
+      requireOpen();
+      if (dropped) {
+        throw new IllegalStateException("Space " + spaceId + " has been dropped");
+      }
+      table.growIfFull();
+      writeExclusively(work);
+      giveMemoryBack();
+    } finally {
+      publishUsage();
+      ownership.unlock();
+    }
+  }
+
+  /** Runs reads that see no write between them. A dropped space reads as empty. */
+  public <T extends @Nullable Object> T read(Function<StateReader, T> work) {
+    if (isWriter()) {
+      return work.apply(this);
+    }
+    access.readLock().lock();
+    try {
+      requireOpen();
+      return work.apply(table::get);
+    } finally {
+      access.readLock().unlock();
+    }
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    return isWriter()
+        ? table.getToWrite(key)
+        : this.<byte @Nullable []>read(reader -> reader.get(key));
+  }
+
+  @Override
+  public void put(byte[] key, ByteWriter value) {
+    if (!isWriter()) {
+      write(() -> put(key, value));
+    } else if (table.put(key, stamp, value.array(), value.size()) != stamp) {
+      dirty.written(key, stamp);
+      newlyDirty++;
+    }
+  }
+
+  @Override
+  public void delete(byte[] key) {
+    if (!isWriter()) {
+      write(() -> delete(key));
+    } else if (table.remove(key) != EntryTable.ABSENT) {
+      dirty.deleted(key, stamp);
+      newlyDirty++;
+    }
+  }
+
+  /**
+   * The entries that follow a key, which need not exist, in {@link Store#compareInScanOrder}. There
+   * are {@code atLeast} of them unless the shard ends first, and usually the rest of a segment too.
+   */
+  public List<Entry> scan(byte @Nullable [] after, int atLeast) {
+    if (isWriter()) {
+      table.release();
+    }
+    return read(
+        unused -> scanLocked(after == null ? null : HashedKey.of(after), Math.max(1, atLeast)));
+  }
+
+  private List<Entry> scanLocked(@Nullable HashedKey after, int atLeast) {
+    List<Entry> entries = new ArrayList<>();
+    long bytes = 0;
+    long position = after == null ? 0 : after.position();
+    do {
+      NavigableMap<HashedKey, Found> segment = new TreeMap<>();
+      position =
+          table.visitSegment(
+              position,
+              EntryTable.ABSENT,
+              (key, value) -> segment.put(HashedKey.of(key), new Found(key, value)));
+      for (Found found : (after == null ? segment : segment.tailMap(after, false)).values()) {
+        if (entries.size() >= atLeast && bytes >= SCAN_BYTES) {
+          return entries;
+        }
+        byte[] value = requireNonNull(found.valueFrom(table::get));
+        entries.add(new Entry(found.key(), value));
+        bytes += value.length;
+      }
+    } while (position != 0 && entries.size() < atLeast);
+    return entries;
+  }
+
+  long entries() {
+    return usage.load().entries();
+  }
+
+  long bytes() {
+    return usage.bytes();
+  }
+
+  long memoryBytes() {
+    return usage.memoryBytes();
+  }
+
+  /** For a snapshot: see {@link EntryTable#visitSegment}. */
+  long collectSegment(long position, Collection<Found> found) {
+    return read(unused -> table.visitSegment(position, EntryTable.ABSENT, Found.into(found)));
+  }
+
+  void introduce(Changes out) {
+    Load load = usage.load();
+    out.shard(spaceId, index, load.entries(), load.bytes());
+  }
+
+  void copyChanges(long since, Changes out) {
+    ownership.lock();
+    try {
+      if (dirty.changedAfter(since)) {
+        introduce(out);
+        dirty.copy(since, epoch.commit(), out);
+      }
+    } finally {
+      ownership.unlock();
+    }
+  }
+
+  void finishCut(long durableCommit) {
+    ownership.lock();
+    try {
+      dirty.reset(durableCommit);
+    } finally {
+      ownership.unlock();
+    }
+  }
+
+  /** For recovery, which fills it before anyone else can reach the shard. */
+  EntryTable table() {
+    return table;
+  }
+
+  void publishUsage() {
+    usage = new Usage(table.load(), table.bytes(), table.residentBytes());
+  }
+
+  void drop() {
+    free(() -> dropped = true);
+  }
+
+  void close() {
+    free(() -> closed = true);
+  }
+
+  private void free(Runnable markUnusable) {
+    ownership.lock();
+    try {
+      writeExclusively(
+          () -> {
+            markUnusable.run();
+            table.clear();
+          });
+      publishUsage();
+    } finally {
+      ownership.unlock();
+    }
+  }
+
+  private void writeExclusively(Runnable work) {
+    access.writeLock().lock();
+    try {
+      writer = Thread.currentThread();
+      stamp = epoch.commit();
+      work.run();
+    } finally {
+      writer = null;
+      table.release();
+      access.writeLock().unlock();
+      epoch.addDirty(newlyDirty);
+      newlyDirty = 0;
+    }
+  }
+
+  private void giveMemoryBack() {
+    try {
+      table.shrinkIfMostlyEmpty();
+    } catch (TenonException e) {
+      LOG.debug("A map stays larger than it need be", e);
+    }
+  }
+
+  private boolean isWriter() {
+    return Thread.currentThread().equals(writer);
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw Store.closedFailure();
+    }
+  }
+}

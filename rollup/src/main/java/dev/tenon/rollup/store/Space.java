@@ -1,0 +1,44 @@
+package dev.tenon.rollup.store;
+
+import dev.tenon.rollup.store.map.MapFactory;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+/** A set of entries that is dropped as a whole. The caller chooses the shard of each entry. */
+public final class Space {
+  private final List<Shard> shards;
+
+  Space(long id, MapFactory maps, Epoch epoch) {
+    shards = IntStream.range(0, Store.SHARDS).mapToObj(i -> new Shard(id, i, maps, epoch)).toList();
+  }
+
+  public Shard shard(int index) {
+    return shards.get(index);
+  }
+
+  /** The keys and values, with the few bytes that are stored beside each. */
+  public long bytes() {
+    return sum(Shard::bytes);
+  }
+
+  public long entries() {
+    return sum(Shard::entries);
+  }
+
+  long memoryBytes() {
+    return sum(Shard::memoryBytes);
+  }
+
+  List<Shard> shards() {
+    return shards;
+  }
+
+  private long sum(ToLongFunction<Shard> measure) {
+    long sum = 0;
+    for (Shard shard : shards) {
+      sum += measure.applyAsLong(shard);
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.tenon.rollup.store;
+
+import dev.tenon.rollup.store.map.MapFactory;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.ToLongFunction;
+
+/** A store's spaces, in the order of their ids so that a simulation repeats itself exactly. */
+final class Spaces {
+  private final Map<Long, Space> byId = new ConcurrentSkipListMap<>();
+  private final MapFactory maps;
+  private final Epoch epoch;
+
+  Spaces(MapFactory maps, Epoch epoch) {
+    this.maps = maps;
+    this.epoch = epoch;
+  }
+
+  Set<Long> ids() {
+    return Collections.unmodifiableSet(new TreeSet<>(byId.keySet()));
+  }
+
+  Collection<Space> all() {
+    return byId.values();
+  }
+
+  List<Shard> shards() {
+    return all().stream().flatMap(space -> space.shards().stream()).toList();
+  }
+
+  Space getOrCreate(long id) {
+    return byId.computeIfAbsent(id, unused -> new Space(id, maps, epoch));
+  }
+
+  /** Returns whether there was such a space. */
+  boolean drop(long id) {
+    Space space = byId.remove(id);
+    if (space != null) {
+      space.shards().forEach(Shard::drop);
+    }
+    return space != null;
+  }
+
+  long sum(ToLongFunction<Space> measure) {
+    return all().stream().mapToLong(measure).sum();
+  }
+}

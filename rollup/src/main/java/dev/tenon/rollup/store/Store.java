@@ -1,0 +1,241 @@
+package dev.tenon.rollup.store;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.store.disk.Disk;
+import dev.tenon.rollup.store.log.Backup;
+import dev.tenon.rollup.store.log.ChangeWriter;
+import dev.tenon.rollup.store.log.DataFolder;
+import dev.tenon.rollup.store.map.HashedKey;
+import dev.tenon.rollup.store.map.KeyHash;
+import dev.tenon.rollup.store.map.MapFactory;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spaces of entries, made durable together. Writers change {@link Shard}s; when they pause, {@link
+ * #cut} copies what changed to the log, and {@link #sync} makes that durable while they go on. A
+ * restart finds the state exactly as it was at some cut, no older than the last that was synced.
+ *
+ * <p>When the disk fails, {@code cut}, {@code sync} and {@code maintain} throw {@link
+ * ErrorCode#STORAGE_UNAVAILABLE}. Nothing is lost: a later cut and sync make it all durable.
+ */
+public final class Store implements AutoCloseable {
+  public static final int SHARDS = 32;
+
+  private static final int SHARD_SHIFT = Long.SIZE - Integer.numberOfTrailingZeros(SHARDS);
+
+  private record Drop(long commit, long spaceId) {}
+
+  private record Durability(DataFolder folder, Compactor compactor) {}
+
+  private final Epoch epoch;
+  private final Spaces spaces;
+  private final @Nullable Durability durability;
+
+  /** Kept until durable, since a failed sync has them written again. */
+  private final List<Drop> drops = new ArrayList<>();
+
+  private volatile boolean closed;
+
+  private Store(Epoch epoch, Spaces spaces, @Nullable Durability durability) {
+    this.epoch = epoch;
+    this.spaces = spaces;
+    this.durability = durability;
+  }
+
+  public static long hash(byte[] key) {
+    return KeyHash.of(key);
+  }
+
+  /** From the top bits, since the maps within a shard go by the bottom ones. */
+  public static int shardOf(long hash) {
+    return (int) (hash >>> SHARD_SHIFT);
+  }
+
+  /** The order of {@link Shard#scan}, which no growth, restart or backing changes. */
+  public static int compareInScanOrder(byte[] a, byte[] b) {
+    return HashedKey.of(a).compareTo(HashedKey.of(b));
+  }
+
+  /** Locks the folder and loads its state, all of which is durable by the time this returns. */
+  public static Store open(Disk disk, Backing backing) {
+    DataFolder folder = new DataFolder(disk, SHARDS);
+    Epoch epoch = new Epoch();
+    Spaces spaces = null;
+    try {
+      Spaces loaded = new Spaces(maps(backing, folder), epoch);
+      spaces = loaded;
+      folder.recover(fileBytes -> new Loader(loaded, fileBytes));
+    } catch (RuntimeException | Error e) {
+      try (folder) {
+        if (spaces != null) {
+          spaces.shards().forEach(Shard::close);
+        }
+      }
+      throw e;
+    }
+    spaces.shards().forEach(Shard::publishUsage);
+    epoch.startAfter(folder.log().durable());
+    return new Store(epoch, spaces, new Durability(folder, new Compactor(folder, spaces, epoch)));
+  }
+
+  /** A store on the heap with no files, whose cuts and syncs only count. */
+  public static Store ephemeral() {
+    Epoch epoch = new Epoch();
+    return new Store(epoch, new Spaces(MapFactory.onHeap(), epoch), null);
+  }
+
+  /** Makes {@code emptyDisk} a data folder from what {@link #backup} wrote. */
+  public static void restore(InputStream in, Disk emptyDisk) {
+    Backup.restore(in, emptyDisk);
+  }
+
+  /** A space without entries may or may not be listed after a restart. */
+  public Set<Long> spaceIds() {
+    return spaces.ids();
+  }
+
+  /** Creates the space if it is new. */
+  public Space space(long id) {
+    requireOpen();
+    return spaces.getOrCreate(id);
+  }
+
+  /** Frees a space's memory now; it leaves the disk with the next cut. */
+  public synchronized void drop(long id) {
+    if (spaces.drop(id)) {
+      drops.add(new Drop(epoch.commit(), id));
+      epoch.addDirty(1);
+    }
+  }
+
+  /** Entries written, entries deleted and spaces dropped since the last cut. */
+  public long dirtyEntries() {
+    return epoch.dirtyEntries();
+  }
+
+  /** Logs what has changed as one commit, unsynced, and returns its number. No writer may run. */
+  public synchronized long cut(Parallel parallel) {
+    requireOpen();
+    long commit = epoch.commit();
+    if (durability != null) {
+      durability.folder().log().commit(commit, (since, out) -> copyChanges(since, out, parallel));
+    }
+    long durable = durability == null ? commit : durability.folder().log().durable();
+    drops.removeIf(drop -> drop.commit() <= durable);
+    spaces.all().forEach(space -> space.shards().forEach(shard -> shard.finishCut(durable)));
+    epoch.startAfter(commit);
+    return commit;
+  }
+
+  /**
+   * Makes the cuts so far durable, from any thread, and returns the highest durable commit. Once it
+   * has failed it goes on failing until there has been another cut.
+   */
+  public long sync() {
+    return durability == null ? epoch.commit() - 1 : durability.folder().log().sync();
+  }
+
+  /** Does a slice of snapshotting or file removal, from any thread. True if more is to do now. */
+  public boolean maintain() {
+    return durability != null && durability.compactor().step();
+  }
+
+  /**
+   * Asks that everything deleted or replaced so far leave the logs and snapshots. Returns a ticket
+   * for {@link #compacted}. The request does not outlive this store.
+   */
+  public long requestCompaction() {
+    long commit = epoch.commit();
+    if (durability != null) {
+      durability.compactor().request(commit);
+    }
+    return commit;
+  }
+
+  public boolean compacted(long ticket) {
+    return durability == null || durability.folder().compactedCommit() >= ticket;
+  }
+
+  /** Whether a snapshot, or the repair of a failed sync, needs a cut even if nothing is dirty. */
+  public boolean awaitsCommit() {
+    return durability != null && durability.compactor().awaitsCommit();
+  }
+
+  /** Writes out the state as of the latest durable commit, while everything else goes on. */
+  public void backup(OutputStream out) {
+    requireOpen();
+    if (durability == null) {
+      throw new TenonException(
+          ErrorCode.NOT_SUPPORTED, "There is no data folder to back up. Back up a running daemon.");
+    }
+    durability.folder().backup(out);
+  }
+
+  /** An estimate of the maps' resident memory. Pages of scratch files do not count. */
+  public long memoryBytes() {
+    return spaces.sum(Space::memoryBytes);
+  }
+
+  /** The size of the logs that a restart would replay after the snapshot. */
+  public long logBytes() {
+    return durability == null ? 0 : durability.folder().log().bytes();
+  }
+
+  /** Frees the maps and the folder. It does not cut. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try (DataFolder unused = durability == null ? null : durability.folder()) {
+      try {
+        if (durability != null) {
+          durability.compactor().close();
+        }
+      } finally {
+        spaces.shards().forEach(Shard::close);
+      }
+    }
+  }
+
+  static TenonException closedFailure() {
+    return new TenonException(
+        ErrorCode.SHUTTING_DOWN, "Tenon is shutting down. Try again when it has restarted.");
+  }
+
+  private static MapFactory maps(Backing backing, DataFolder folder) {
+    return switch (backing) {
+      case MEMORY -> MapFactory.inMemory();
+      case DISK -> MapFactory.inFiles(folder.newScratchFolder());
+      case HEAP -> MapFactory.onHeap();
+    };
+  }
+
+  /** Drops go first, since a space may have been dropped and then made again. */
+  private void copyChanges(long since, Supplier<ChangeWriter> writers, Parallel parallel) {
+    ChangeWriter dropWriter = writers.get();
+    drops.stream().filter(drop -> drop.commit() > since).forEach(d -> dropWriter.drop(d.spaceId()));
+    dropWriter.flush();
+    parallel.forEach(
+        SHARDS,
+        index -> {
+          ChangeWriter out = writers.get();
+          spaces.all().forEach(space -> space.shard(index).copyChanges(since, out));
+          out.flush();
+        });
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw closedFailure();
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package dev.tenon.rollup.store.log;
+
+/** What a log or a snapshot says, in order. */
+public interface Changes {
+  /** Names the shard of the puts and deletes that follow, and about how much it holds in all. */
+  void shard(long space, int index, long entries, long bytes);
+
+  void put(byte[] key, byte[] value);
+
+  void delete(byte[] key);
+
+  void drop(long space);
+}

@@ -1,0 +1,161 @@
+package dev.tenon.rollup.store.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.store.disk.Disk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A locked folder of logs and snapshots: recovers from them, adds to them, and clears them out. */
+public final class DataFolder implements AutoCloseable {
+  private final Disk disk;
+  private final int shards;
+  private final Closeable lock;
+
+  /** Backups share it; deleting a file takes it alone. */
+  private final ReadWriteLock filesInUse = new ReentrantReadWriteLock();
+
+  private @Nullable CommitLog log;
+  private CommitLog.Start snapshot = new CommitLog.Start(0, 0);
+  private boolean hasOldFiles;
+  private volatile long compactedCommit;
+
+  /** Takes the folder's lock, and reads nothing yet. */
+  public DataFolder(Disk disk, int shards) {
+    this.disk = disk;
+    this.shards = shards;
+    try {
+      lock = lock(disk);
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "take the lock", e);
+    }
+  }
+
+  static Closeable lock(Disk disk) throws IOException {
+    Closeable lock = disk.tryLock();
+    if (lock == null) {
+      throw Failures.locked(disk);
+    }
+    return lock;
+  }
+
+  public Path newScratchFolder() {
+    try {
+      return disk.newScratchFolder();
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "clear the scratch folder", e);
+    }
+  }
+
+  /**
+   * Replays the stored state, makes it durable and readies the log. Called once, first.
+   *
+   * @param loader is told how many bytes there are to replay, and gives what they are replayed into
+   */
+  public void recover(LongFunction<Changes> loader) {
+    try {
+      List<FileName> files = FileName.list(disk);
+      History history = new History(disk, files, FileHeader.NO_CEILING);
+      history.replay(shards, loader.apply(history.bytes()));
+      history.makeDurable();
+      for (FileName file : files) {
+        if (file.isDraft()) {
+          disk.delete(file.toString());
+        }
+      }
+      snapshot = new CommitLog.Start(history.snapshotNumber(), history.snapshotCommit());
+      hasOldFiles = history.snapshotNumber() > 0;
+      log =
+          new CommitLog(disk, history, files.isEmpty() ? 0 : files.get(files.size() - 1).number());
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "recover the state", e);
+    }
+  }
+
+  public CommitLog log() {
+    return requireNonNull(log);
+  }
+
+  public SnapshotWriter beginSnapshot(CommitLog.Start start) {
+    try {
+      return new SnapshotWriter(disk, start);
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "begin a snapshot", e);
+    }
+  }
+
+  /** Puts a snapshot in the place of all older files. Its commit must be durable. */
+  public void publish(SnapshotWriter writer, long validFromCommit) {
+    try {
+      writer.publish(validFromCommit);
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "finish a snapshot", e);
+    }
+    snapshot = writer.start();
+    hasOldFiles = true;
+    log().forgetFilesBefore(snapshot.fileNumber());
+  }
+
+  /** The commit after which the newest snapshot was begun. */
+  public long snapshotCommit() {
+    return snapshot.commit();
+  }
+
+  /** No file holds anything that was replaced or deleted by this commit or an earlier one. */
+  public long compactedCommit() {
+    return compactedCommit;
+  }
+
+  /** Takes one step in deleting what the snapshot replaces; false if there is none to take now. */
+  public boolean deleteOldFile() {
+    if (!hasOldFiles || !filesInUse.writeLock().tryLock()) {
+      return false;
+    }
+    try {
+      FileName oldest = FileName.list(disk).get(0);
+      if (oldest.number() < snapshot.fileNumber()) {
+        disk.delete(oldest.toString());
+      } else {
+        disk.syncFolder();
+        hasOldFiles = false;
+        compactedCommit = snapshot.commit();
+      }
+      return true;
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "delete old files", e);
+    } finally {
+      filesInUse.writeLock().unlock();
+    }
+  }
+
+  /** Copies out the state as of the latest durable commit. */
+  public void backup(OutputStream out) {
+    filesInUse.readLock().lock();
+    try {
+      CommitLog.Listing listing = log().list();
+      Backup.write(new History(disk, listing.files(), listing.commit()), shards, out);
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "copy out the state", e);
+    } finally {
+      filesInUse.readLock().unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    try (lock) {
+      if (log != null) {
+        log.close();
+      }
+    } catch (IOException e) {
+      throw Failures.unavailable(disk, "release the lock", e);
+    }
+  }
+}

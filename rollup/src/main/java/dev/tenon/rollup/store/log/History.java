@@ -1,0 +1,180 @@
+package dev.tenon.rollup.store.log;
+
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.store.disk.Disk;
+import dev.tenon.rollup.store.disk.DiskFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of a folder's files that make up its state: the newest snapshot, then an unbroken chain
+ * of whole commits. Finding them checks every byte and changes none.
+ */
+final class History {
+  private static final int COPY_BYTES = 256 << 10;
+
+  /** A file up to {@code end}, of which what lies past {@code syncedEnd} may be only in a cache. */
+  record Part(FileName name, long syncedEnd, long end) {}
+
+  private final Disk disk;
+  private final List<Part> parts = new ArrayList<>();
+  private long snapshotNumber;
+  private long snapshotCommit;
+  private long commit;
+  private long syncedCommit;
+
+  /** Where the chain first broke off, which is the damage if it turns out too short. */
+  private @Nullable TenonException firstBreak;
+
+  /** Reads {@code files}, oldest first, ignoring commits above {@code ceiling}. */
+  History(Disk disk, List<FileName> files, long ceiling) throws IOException {
+    this.disk = disk;
+    List<FileName> finished = files.stream().filter(name -> !name.isDraft()).toList();
+    Optional<FileName> snapshot =
+        finished.stream()
+            .filter(name -> name.kind() == FileName.Kind.SNAPSHOT)
+            .max(Comparator.comparingLong(FileName::number));
+    if (snapshot.isPresent()) {
+      addSnapshot(snapshot.get());
+    }
+    List<FileHeader> logs = logHeaders(finished);
+    for (int i = 0; i < logs.size(); i++) {
+      long laterCeiling =
+          logs.stream().skip(i + 1L).mapToLong(FileHeader::ceiling).reduce(ceiling, Math::min);
+      addLog(logs.get(i).name(), laterCeiling);
+    }
+    if (commit < Math.min(syncedCommit, ceiling)) {
+      throw firstBreak != null ? firstBreak : endsEarly();
+    }
+  }
+
+  long commit() {
+    return commit;
+  }
+
+  /** The number of the snapshot's file, or 0. */
+  long snapshotNumber() {
+    return snapshotNumber;
+  }
+
+  /** The commit after which the snapshot was begun, or 0. */
+  long snapshotCommit() {
+    return snapshotCommit;
+  }
+
+  List<Part> logs() {
+    return parts.stream().filter(part -> part.name().kind() == FileName.Kind.LOG).toList();
+  }
+
+  long bytes() {
+    return parts.stream().mapToLong(Part::end).sum();
+  }
+
+  void replay(int shards, Changes changes) throws IOException {
+    for (Part part : parts) {
+      try (BlockReader reader = new BlockReader(disk, part.name())) {
+        while (reader.position() < part.end()) {
+          if (!reader.next()) {
+            throw reader.broken();
+          }
+          reader.decode(shards, changes);
+        }
+      }
+    }
+  }
+
+  /**
+   * Syncs what was read. It is written again first: after a failed sync the kernel can go on
+   * showing pages that it will never write.
+   */
+  void makeDurable() throws IOException {
+    byte[] buffer = new byte[COPY_BYTES];
+    for (Part part : parts) {
+      if (part.syncedEnd() == part.end()) {
+        continue;
+      }
+      try (DiskFile file = disk.open(part.name().toString())) {
+        for (long at = part.syncedEnd(); at < part.end(); at += COPY_BYTES) {
+          int length = (int) Math.min(COPY_BYTES, part.end() - at);
+          if (!file.read(at, buffer, length)) {
+            throw new IOException(part.name() + " has shrunk");
+          }
+          file.write(at, buffer, length);
+        }
+        file.sync();
+      }
+    }
+    disk.syncFolder();
+  }
+
+  private void addSnapshot(FileName name) throws IOException {
+    try (BlockReader reader = new BlockReader(disk, name)) {
+      BlockReader.Commit validity = reader.nextCommit();
+      if (validity == null || !reader.isAtEnd()) {
+        throw reader.broken();
+      }
+      snapshotNumber = name.number();
+      snapshotCommit = validity.previous();
+      commit = snapshotCommit;
+      syncedCommit = validity.number();
+      parts.add(new Part(name, reader.position(), reader.position()));
+    }
+  }
+
+  private List<FileHeader> logHeaders(List<FileName> files) throws IOException {
+    List<FileHeader> headers = new ArrayList<>();
+    for (FileName name : files) {
+      if (name.kind() == FileName.Kind.LOG && name.number() >= snapshotNumber) {
+        try (BlockReader reader = new BlockReader(disk, name)) {
+          headers.add(reader.header());
+          syncedCommit = Math.max(syncedCommit, reader.header().syncedCommit());
+        }
+      }
+    }
+    return headers;
+  }
+
+  private void addLog(FileName name, long ceiling) throws IOException {
+    long syncedEnd = FileHeader.BYTES;
+    long end = FileHeader.BYTES;
+    try (BlockReader reader = new BlockReader(disk, name)) {
+      while (commit < ceiling) {
+        BlockReader.Commit next = reader.nextCommit();
+        if (next == null || next.number() > ceiling || next.previous() != commit) {
+          noteBreak(reader, next);
+          break;
+        }
+        firstBreak = null;
+        commit = next.number();
+        end = reader.position();
+        syncedEnd = commit <= syncedCommit ? end : syncedEnd;
+      }
+    }
+    parts.add(new Part(name, syncedEnd, end));
+  }
+
+  private void noteBreak(BlockReader reader, BlockReader.@Nullable Commit next) {
+    if (firstBreak != null) {
+      return;
+    }
+    if (next != null) {
+      String symptom = "it follows commit %d, but the files before it end at commit %d";
+      firstBreak =
+          Failures.damaged(
+              disk, reader.header().name(), symptom.formatted(next.previous(), commit));
+    } else if (!reader.isAtEnd() || commit < reader.header().syncedCommit()) {
+      firstBreak = reader.broken();
+    }
+  }
+
+  private TenonException endsEarly() {
+    return Failures.damaged(
+        disk,
+        parts.get(parts.size() - 1).name(),
+        "it needs commit %d, but the logs end at commit %d".formatted(syncedCommit, commit));
+  }
+}

@@ -1,0 +1,207 @@
+package dev.tenon.rollup.store.map;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shard's entries, each stamped with the commit that carries its latest change. Chronicle Map
+ * cannot hold an entry larger than a segment, so a large value lies in pieces in a second map:
+ *
+ * <pre>
+ * heads    key              -> stamp * 2     | value
+ *          key              -> stamp * 2 + 1 | first piece u64 | length u32
+ * pieces   piece number u64 -> 0             | up to 16 KiB of the value
+ * </pre>
+ *
+ * One thread writes, and must {@link #release} before anyone reads, itself included.
+ */
+public final class EntryTable {
+  public static final int MAX_KEY_BYTES = 16 << 10;
+  public static final int MAX_VALUE_BYTES = 64 << 20;
+
+  /** The stamp of a key that has no entry. */
+  public static final long ABSENT = -1;
+
+  static final int PIECE_BYTES = 16 << 10;
+  private static final long IN_PIECES = 1;
+
+  private final GrowingMap heads;
+  private final GrowingMap pieces;
+  private long nextPiece;
+
+  /** Is shown entries. A value in pieces comes as null, for {@link #get} to fetch afterwards. */
+  public interface Visitor {
+    void visit(byte[] key, byte @Nullable [] value);
+  }
+
+  private record Pieces(long first, int length) {
+    static @Nullable Pieces of(Stored head) {
+      if ((head.tag() & IN_PIECES) == 0) {
+        return null;
+      }
+      ByteReader reader = new ByteReader(head.value());
+      return new Pieces(reader.readLong(), reader.readInt());
+    }
+
+    byte[] keyAt(int offset) {
+      return ByteBuffer.allocate(Long.BYTES).putLong(first + offset / PIECE_BYTES).array();
+    }
+  }
+
+  /**
+   * @param stagger from 0 to 1, and different for tables that fill together, so they grow in turn
+   * @param exclusion keeps readers out; reentrant
+   */
+  public EntryTable(MapFactory factory, double stagger, Lock exclusion) {
+    heads = new GrowingMap(factory, stagger, exclusion);
+    pieces = new GrowingMap(factory, stagger, exclusion);
+  }
+
+  public byte @Nullable [] get(byte[] key) {
+    try (Slot slot = heads.current().openToRead(HashedKey.of(key))) {
+      return valueIn(slot);
+    }
+  }
+
+  /** The writer's {@link #get}, which saves a following write of the key its search. */
+  public byte @Nullable [] getToWrite(byte[] key) {
+    return valueIn(heads.hold(key));
+  }
+
+  /** Returns the stamp that the entry had. */
+  public long put(byte[] key, long stamp, byte[] value, int length) {
+    requireAtMost("key", key.length, MAX_KEY_BYTES);
+    requireAtMost("value", length, MAX_VALUE_BYTES);
+    Slot slot = heads.hold(key);
+    long stampBefore = slot.isPresent() ? slot.tag() >>> 1 : ABSENT;
+    Pieces replaced = slot.isPresent() ? Pieces.of(slot) : null;
+    if (length <= PIECE_BYTES) {
+      heads.put(key, stamp << 1, value, 0, length);
+    } else {
+      ByteWriter head = split(value, length);
+      heads.put(key, stamp << 1 | IN_PIECES, head.array(), 0, head.size());
+    }
+    discard(replaced);
+    return stampBefore;
+  }
+
+  /** Returns the stamp that the entry had. */
+  public long remove(byte[] key) {
+    Slot slot = heads.hold(key);
+    if (!slot.isPresent()) {
+      return ABSENT;
+    }
+    long stampBefore = slot.tag() >>> 1;
+    Pieces removed = Pieces.of(slot);
+    heads.remove(key);
+    discard(removed);
+    return stampBefore;
+  }
+
+  public void release() {
+    heads.release();
+    pieces.release();
+  }
+
+  /**
+   * Visits, in no order, the entries stamped after {@code since} in the segment that covers a
+   * {@link HashedKey#position}. Returns where the next segment starts, which is 0 after the last.
+   */
+  public long visitSegment(long position, long since, Visitor visitor) {
+    FixedMap map = heads.current();
+    int mask = map.segments() - 1;
+    map.forEach(
+        (int) Long.reverse(position) & mask,
+        entry -> {
+          long tag = entry.tag();
+          if (tag >>> 1 > since) {
+            visitor.visit(entry.key(), (tag & IN_PIECES) == 0 ? entry.value() : null);
+          }
+        });
+    return (position | ~Long.reverse(mask)) + 1;
+  }
+
+  public void growIfFull() {
+    heads.growIfFull();
+    pieces.growIfFull();
+  }
+
+  public void shrinkIfMostlyEmpty() {
+    heads.shrinkIfMostlyEmpty();
+    pieces.shrinkIfMostlyEmpty();
+  }
+
+  /** Makes room at once for what {@link #load} once reported. */
+  public void reserve(Load expected) {
+    heads.reserve(expected);
+  }
+
+  /** The entries, and their bytes apart from values in pieces. */
+  public Load load() {
+    return heads.load();
+  }
+
+  public long bytes() {
+    return heads.load().bytes() + pieces.load().bytes();
+  }
+
+  public long residentBytes() {
+    return heads.residentBytes() + pieces.residentBytes();
+  }
+
+  public void clear() {
+    release();
+    heads.clear();
+    pieces.clear();
+  }
+
+  private byte @Nullable [] valueIn(Slot slot) {
+    if (!slot.isPresent()) {
+      return null;
+    }
+    Pieces split = Pieces.of(slot);
+    return split == null ? slot.value() : join(split);
+  }
+
+  private ByteWriter split(byte[] value, int length) {
+    Pieces split = new Pieces(nextPiece, length);
+    for (int offset = 0; offset < length; offset += PIECE_BYTES) {
+      nextPiece++;
+      pieces.put(split.keyAt(offset), 0, value, offset, Math.min(PIECE_BYTES, length - offset));
+    }
+    ByteWriter head = new ByteWriter();
+    head.writeLong(split.first());
+    head.writeInt(length);
+    return head;
+  }
+
+  private byte[] join(Pieces split) {
+    byte[] value = new byte[split.length()];
+    for (int offset = 0; offset < value.length; offset += PIECE_BYTES) {
+      try (Slot piece = pieces.current().openToRead(HashedKey.of(split.keyAt(offset)))) {
+        System.arraycopy(piece.value(), 0, value, offset, piece.valueLength());
+      }
+    }
+    return value;
+  }
+
+  private void discard(@Nullable Pieces split) {
+    for (int offset = 0; split != null && offset < split.length(); offset += PIECE_BYTES) {
+      pieces.remove(split.keyAt(offset));
+    }
+  }
+
+  private static void requireAtMost(String what, int bytes, int limit) {
+    if (bytes > limit) {
+      throw new TenonException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "A stored %s of %d bytes is over the limit of %d. Keep less under one key."
+              .formatted(what, bytes, limit));
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.tenon.rollup.store.map;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key with its hash. Keys order by their bit-reversed hash: a map picks a segment by the low
+ * bits, so however many segments it has, each holds one unbroken run of this order.
+ */
+public record HashedKey(byte[] bytes, long hash) implements Comparable<HashedKey> {
+  public static HashedKey of(byte[] bytes) {
+    return new HashedKey(bytes, KeyHash.of(bytes));
+  }
+
+  /** Where the key falls in scan order, as an unsigned fraction of 2^64. */
+  public long position() {
+    return Long.reverse(hash);
+  }
+
+  @Override
+  public int compareTo(HashedKey other) {
+    int order = Long.compareUnsigned(position(), other.position());
+    return order != 0 ? order : Arrays.compareUnsigned(bytes, other.bytes);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof HashedKey key && hash == key.hash && Arrays.equals(bytes, key.bytes);
+  }
+
+  /** The middle bits: the keys of one segment share the low ones, and of one shard the high. */
+  @Override
+  public int hashCode() {
+    return (int) (hash >>> 24);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.tenon.rollup.store.map;
+
+/** How much a map holds, or is built to hold. */
+public record Load(long entries, long bytes) {
+  /** What an entry takes beside its key and value: a tag and two lengths. */
+  static final int ENTRY_OVERHEAD_BYTES = 11;
+
+  Load times(double factor) {
+    return new Load((long) (entries * factor), (long) (bytes * factor));
+  }
+
+  Load atLeast(Load other) {
+    return new Load(Math.max(entries, other.entries), Math.max(bytes, other.bytes));
+  }
+
+  boolean exceeds(Load other) {
+    return entries > other.entries || bytes > other.bytes;
+  }
+
+  /** The least power of two of segments that keeps each within {@code entriesPerSegment}. */
+  int segments(int entriesPerSegment) {
+    return (int) Long.highestOneBit(Math.max(1, 2 * (entries / entriesPerSegment)));
+  }
+}

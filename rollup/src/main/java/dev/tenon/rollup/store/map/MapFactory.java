@@ -1,0 +1,75 @@
+package dev.tenon.rollup.store.map;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Where a map goes once it has outgrown the small heap map that each starts as. */
+public final class MapFactory {
+  private static final AtomicBoolean WARMED_UP = new AtomicBoolean();
+
+  private final Function<Load, FixedMap> create;
+
+  private MapFactory(Function<Load, FixedMap> create) {
+    this.create = create;
+  }
+
+  public static MapFactory onHeap() {
+    return new MapFactory(HeapMap::new);
+  }
+
+  public static MapFactory inMemory() {
+    warmUpInBackground();
+    return new MapFactory(capacity -> offHeap(capacity, null));
+  }
+
+  public static MapFactory inFiles(Path scratchFolder) {
+    warmUpInBackground();
+    AtomicLong files = new AtomicLong();
+    return new MapFactory(
+        capacity -> offHeap(capacity, scratchFolder.resolve("map-" + files.incrementAndGet())));
+  }
+
+  FixedMap create(Load capacity) {
+    return create.apply(capacity);
+  }
+
+  private static FixedMap offHeap(Load capacity, @Nullable Path file) {
+    try {
+      return new OffHeapMap(capacity, file);
+    } catch (IOException e) {
+      if (file != null) {
+        OffHeapMap.delete(file);
+      }
+      throw new TenonException(
+          ErrorCode.STORAGE_UNAVAILABLE,
+          "Cannot create the scratch file %s: %s. Free some space on its disk."
+              .formatted(file, e.getMessage()),
+          e);
+    }
+  }
+
+  /** Chronicle's first map takes over a second, which no writer should have to wait out. */
+  private static void warmUpInBackground() {
+    if (!WARMED_UP.getAndSet(true)) {
+      Thread thread = new Thread(MapFactory::useOneMap, "tenon-store-warm-up");
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  private static void useOneMap() {
+    FixedMap map = offHeap(new Load(16, 1024), null);
+    byte[] bytes = new byte[Long.BYTES];
+    try (Slot slot = map.openToWrite(HashedKey.of(bytes))) {
+      slot.set(0, bytes, 0, bytes.length);
+    }
+    map.forEach(0, Stored::value);
+    map.close();
+  }
+}

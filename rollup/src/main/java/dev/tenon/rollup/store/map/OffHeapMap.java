@@ -1,0 +1,147 @@
+package dev.tenon.rollup.store.map;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import net.openhft.chronicle.map.ChronicleMap;
+import net.openhft.chronicle.map.ChronicleMapBuilder;
+import net.openhft.chronicle.map.ExternalMapQueryContext;
+import net.openhft.chronicle.map.MapEntry;
+import net.openhft.chronicle.map.MapSegmentContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A Chronicle Map, in memory or in a scratch file. Segments are small, because each allocation
+ * searches its segment's free list from the lowest hole. One that fills chains a spare tier.
+ */
+final class OffHeapMap implements FixedMap {
+  private static final Logger LOG = LoggerFactory.getLogger(OffHeapMap.class);
+
+  private static final int ENTRIES_PER_SEGMENT = 256;
+  private static final int CHUNKS_PER_ENTRY = 8;
+  private static final int SMALLEST_CHUNK_BYTES = 8;
+  private static final int LARGEST_CHUNK_BYTES = 256;
+
+  /** An entry must fit in one tier. */
+  private static final int SMALLEST_TIER_BYTES =
+      2 * (EntryTable.MAX_KEY_BYTES + EntryTable.PIECE_BYTES);
+
+  /** Room in a segment for an unlucky share of the keys, and for holes. */
+  private static final double SEGMENT_HEADROOM = 1.5;
+
+  private static final double HOLES_PER_BYTE = 0.1;
+  private static final int PAGE_BYTES = 4096;
+  private static final int LOOKUP_BYTES_PER_ENTRY = 10;
+  private static final int MOST_TIERS_PER_SEGMENT = 1_000;
+
+  static {
+    System.setProperty("chronicle.analytics.disable", "true");
+    System.setProperty("chronicle.announcer.disable", "true");
+  }
+
+  private final ChronicleMap<byte[], byte[]> map;
+  private final @Nullable Path file;
+  private final int segments;
+  private final int chunkBytes;
+  private final long fixedBytes;
+
+  OffHeapMap(Load capacity, @Nullable Path file) throws IOException {
+    this.file = file;
+    segments = capacity.segments(ENTRIES_PER_SEGMENT);
+    long evenChunkBytes =
+        Long.highestOneBit(capacity.bytes() / capacity.entries() / CHUNKS_PER_ENTRY);
+    chunkBytes =
+        (int) Math.max(SMALLEST_CHUNK_BYTES, Math.min(LARGEST_CHUNK_BYTES, evenChunkBytes));
+    Load tier = capacity.times(SEGMENT_HEADROOM / segments);
+    long tierChunks = Math.max(SMALLEST_TIER_BYTES, tier.bytes()) / chunkBytes + tier.entries();
+    long indexBytes = tier.entries() * LOOKUP_BYTES_PER_ENTRY + tierChunks / Byte.SIZE;
+    fixedBytes = segments * (indexBytes + PAGE_BYTES);
+    ChronicleMapBuilder<byte[], byte[]> builder =
+        ChronicleMap.of(byte[].class, byte[].class)
+            .entries(capacity.entries())
+            .actualSegments(segments)
+            .entriesPerSegment(tier.entries())
+            .actualChunkSize(chunkBytes)
+            .actualChunksPerSegmentTier(tierChunks)
+            .maxBloatFactor(MOST_TIERS_PER_SEGMENT)
+            .checksumEntries(false)
+            .skipCloseOnExitHook(true);
+    map = file == null ? builder.create() : builder.createPersistedTo(file.toFile());
+  }
+
+  @Override
+  public int segments() {
+    return segments;
+  }
+
+  @Override
+  public Slot openToRead(HashedKey key) {
+    return new ChronicleSlot(map.queryContext(new ChronicleData.OfKey(key)));
+  }
+
+  @Override
+  public Slot openToWrite(HashedKey key) {
+    ExternalMapQueryContext<byte[], byte[], ?> context =
+        map.queryContext(new ChronicleData.OfKey(key));
+    context.writeLock().lock();
+    return new ChronicleSlot(context);
+  }
+
+  @Override
+  public void forEach(int segment, Consumer<Stored> visitor) {
+    try (MapSegmentContext<byte[], byte[], ?> context = map.segmentContext(segment)) {
+      context.forEachSegmentEntry(entry -> visitor.accept(new Visited(entry)));
+    }
+  }
+
+  /** Chunks are handed out lowest first, so the pages above the peak are never touched. */
+  @Override
+  public long residentBytes(long peakEntries, long peakBytes) {
+    if (file != null) {
+      return 0; // The kernel takes a file's pages back when it needs them.
+    }
+    long chunkedBytes = peakBytes + peakEntries * chunkBytes / 2;
+    return fixedBytes + (long) (chunkedBytes * (1 + HOLES_PER_BYTE));
+  }
+
+  @Override
+  public void close() {
+    map.close();
+    if (file != null) {
+      delete(file);
+    }
+  }
+
+  static void delete(Path file) {
+    try {
+      Files.deleteIfExists(file);
+    } catch (IOException e) {
+      LOG.warn("Cannot delete {} ({}). The next start will.", file, e.getMessage());
+    }
+  }
+
+  private record Visited(MapEntry<byte[], byte[]> entry) implements Stored {
+    @Override
+    public byte[] key() {
+      return ChronicleSlot.copyOf(entry.key(), 0);
+    }
+
+    @Override
+    public long tag() {
+      return ChronicleSlot.tagOf(entry.value());
+    }
+
+    @Override
+    public int valueLength() {
+      return (int) entry.value().size() - Long.BYTES;
+    }
+
+    @Override
+    public byte[] value() {
+      return ChronicleSlot.copyOf(entry.value(), Long.BYTES);
+    }
+  }
+}

@@ -1,0 +1,228 @@
+package dev.tenon.rollup.store;
+
+import static dev.tenon.rollup.store.Entries.bytes;
+import static dev.tenon.rollup.store.Entries.commit;
+import static dev.tenon.rollup.store.Entries.settle;
+import static dev.tenon.rollup.store.Entries.writerOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.store.disk.FolderDisk;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import net.openhft.chronicle.algo.hashing.LongHashFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ShardTest {
+  @TempDir Path folder;
+
+  private final Random random = new Random(7);
+
+  private Store open(Backing backing) {
+    return Store.open(new FolderDisk(folder), backing);
+  }
+
+  private byte[] randomBytes(int length) {
+    byte[] bytes = new byte[length];
+    random.nextBytes(bytes);
+    return bytes;
+  }
+
+  @Test
+  void keysHashAsChronicleHashesThem() {
+    for (int length = 0; length < 200; length++) {
+      byte[] key = randomBytes(length);
+      assertThat(Store.hash(key)).isEqualTo(LongHashFunction.xx_r39().hashBytes(key));
+    }
+    assertThat(Store.hash(new byte[0])).isEqualTo(0xEF46DB3751D8E999L);
+    assertThat(Store.shardOf(0xEF46DB3751D8E999L)).isEqualTo(0b11101);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void keysAndValuesOfEverySizeSurviveRewritingAndARestart(Backing backing) {
+    int[] sizes = {0, 1, 300, 16_383, 16_384, 16_385, 32_768, 1 << 20};
+    Map<ByteBuffer, byte[]> expected = new HashMap<>();
+    List<byte[]> keys =
+        IntStream.of(0, 1, 7, 8, 9, 8_700, 16_384).mapToObj(this::randomBytes).toList();
+    try (Store store = open(backing)) {
+      Shard shard = store.space(1).shard(0);
+      for (int i = 0; i < 300; i++) {
+        byte[] key = keys.get(random.nextInt(keys.size()));
+        byte[] value = randomBytes(sizes[random.nextInt(sizes.length)]);
+        shard.put(key, writerOf(value));
+        assertThat(Arrays.equals(shard.get(key), value)).isTrue();
+        expected.put(ByteBuffer.wrap(key), value);
+      }
+      commit(store);
+    }
+    try (Store store = open(backing)) {
+      Shard shard = store.space(1).shard(0);
+      assertThat(shard.scan(null, 100))
+          .hasSize(keys.size())
+          .allMatch(
+              entry -> Arrays.equals(entry.value(), expected.get(ByteBuffer.wrap(entry.key()))));
+      keys.forEach(shard::delete);
+      assertThat(store.space(1).bytes()).isZero();
+    }
+  }
+
+  @Test
+  void theLargestValueIsKeptAndALargerOneRefused() {
+    ByteWriter value = writerOf(randomBytes(64 << 20));
+    int checksum = Arrays.hashCode(value.array());
+    try (Store store = open(Backing.MEMORY)) {
+      Shard shard = store.space(1).shard(0);
+      shard.put(bytes("k"), value);
+      value.writeByte(0);
+      assertThatThrownBy(() -> shard.put(bytes("k"), value)).hasMessageContaining("over the limit");
+      commit(store);
+    }
+    try (Store store = open(Backing.MEMORY)) {
+      assertThat(Arrays.hashCode(store.space(1).shard(0).get(bytes("k")))).isEqualTo(checksum);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aScanKeepsItsOrderAcrossGrowthAndARestartOnAnotherBacking(Backing backing) {
+    List<byte[]> keys = IntStream.range(0, 500).mapToObj(i -> bytes("old" + i)).toList();
+    List<byte[]> seen = new ArrayList<>();
+    try (Store store = open(backing)) {
+      Shard shard = store.space(1).shard(3);
+      keys.forEach(key -> shard.put(key, writerOf(key)));
+      shard.scan(null, 100).subList(0, 100).forEach(entry -> seen.add(entry.key()));
+      shard.write(
+          () ->
+              IntStream.range(0, 20_000)
+                  .forEach(i -> shard.put(bytes("new" + i), writerOf(new byte[9]))));
+      shard.delete(seen.get(99));
+      shard.scan(seen.get(99), 5_000).forEach(entry -> seen.add(entry.key()));
+      commit(store);
+    }
+    try (Store store = open(backing == Backing.MEMORY ? Backing.HEAP : Backing.MEMORY)) {
+      List<Shard.Entry> page;
+      do {
+        page = store.space(1).shard(3).scan(seen.get(seen.size() - 1), 1);
+        page.forEach(entry -> seen.add(entry.key()));
+      } while (!page.isEmpty());
+    }
+    assertThat(seen).isSortedAccordingTo(Store::compareInScanOrder);
+    assertThat(
+            seen.stream().map(key -> new String(key, UTF_8)).filter(key -> key.startsWith("old")))
+        .hasSize(keys.size())
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void scansAndReadsNestInsideReadsAndWrites() {
+    try (Store store = open(Backing.MEMORY)) {
+      Shard shard = store.space(1).shard(0);
+      shard.write(
+          () -> {
+            IntStream.range(0, 1_000).forEach(i -> shard.put(bytes("k" + i), writerOf(bytes("v"))));
+            assertThat(shard.get(bytes("k1"))).isEqualTo(bytes("v"));
+            assertThat(shard.scan(null, 2_000)).hasSize(1_000);
+            assertThat(shard.<byte[]>read(reader -> reader.get(bytes("k2")))).isEqualTo(bytes("v"));
+          });
+      assertThat(shard.<List<Shard.Entry>>read(reader -> shard.scan(null, 2_000))).hasSize(1_000);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "DISK"})
+  void readersSeeWholeWritesThroughGrowthCutsAndSnapshots(Backing backing) {
+    int rounds = 200;
+    AtomicBoolean done = new AtomicBoolean();
+    try (Store store = open(backing)) {
+      Shard shard = store.space(1).shard(5);
+      writeRound(shard, 0);
+      List<CompletableFuture<Void>> others =
+          List.of(
+              repeatUntil(done, () -> assertWhole(shard)),
+              repeatUntil(done, store::sync),
+              repeatUntil(done, store::maintain));
+      try {
+        for (int round = 1; round <= rounds; round++) {
+          writeRound(shard, round);
+          store.cut((count, task) -> IntStream.range(0, count).parallel().forEach(task));
+          if (round % 40 == 0) {
+            store.requestCompaction();
+          }
+        }
+      } finally {
+        done.set(true);
+        others.forEach(CompletableFuture::join);
+      }
+      settle(store);
+      commit(store);
+    }
+    try (Store store = open(backing)) {
+      assertWhole(store.space(1).shard(5));
+      assertThat(store.space(1).entries()).isEqualTo(2 + (rounds + 1) * 200);
+    }
+  }
+
+  @Test
+  void memoryIsGivenBackAfterDeletesAndDrops() {
+    try (Store store = open(Backing.MEMORY)) {
+      Shard shard = store.space(1).shard(0);
+      IntStream.range(0, 10_000).forEach(i -> shard.put(bytes("k" + i), writerOf(new byte[1_000])));
+      assertThat(store.memoryBytes()).isBetween(10_000_000L, 15_000_000L);
+      shard.write(() -> IntStream.range(1, 10_000).forEach(i -> shard.delete(bytes("k" + i))));
+      assertThat(store.memoryBytes()).isLessThan(1_000_000);
+      assertThat(shard.get(bytes("k0"))).hasSize(1_000);
+
+      store.drop(1);
+      assertThat(store.memoryBytes()).isZero();
+      assertThat(shard.get(bytes("k0"))).isNull();
+    }
+  }
+
+  private static void writeRound(Shard shard, int round) {
+    shard.write(
+        () -> {
+          shard.put(bytes("left"), writerOf(new byte[round]));
+          for (int i = 0; i < 200; i++) {
+            shard.put(bytes(round + "/" + i), writerOf(new byte[i]));
+          }
+          shard.put(bytes("right"), writerOf(new byte[round]));
+        });
+  }
+
+  private static void assertWhole(Shard shard) {
+    shard.read(
+        reader -> {
+          int round = reader.get(bytes("left")).length;
+          assertThat(reader.get(bytes("right"))).hasSize(round);
+          assertThat(reader.get(bytes(round / 2 + "/199"))).hasSize(199);
+          return assertThat(shard.scan(null, 1)).isNotEmpty();
+        });
+  }
+
+  private static CompletableFuture<Void> repeatUntil(AtomicBoolean done, Runnable action) {
+    return CompletableFuture.runAsync(
+        () -> {
+          while (!done.get()) {
+            action.run();
+            LockSupport.parkNanos(50_000); // Leaves the writer a core.
+          }
+        },
+        task -> new Thread(task).start());
+  }
+}
