@@ -12,6 +12,8 @@ public final class ByteWriter {
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  private static final int LARGEST_ARRAY_KEPT = 64 << 10;
+
   private byte[] array;
   private int size;
 
@@ -34,6 +36,14 @@ public final class ByteWriter {
 
   public byte[] toByteArray() {
     return Arrays.copyOf(array, size);
+  }
+
+  /** Empties this writer for its next use, and lets go of an unusually large array. */
+  public void clear() {
+    size = 0;
+    if (array.length > LARGEST_ARRAY_KEPT) {
+      array = new byte[LARGEST_ARRAY_KEPT];
+    }
   }
 
   public void truncate(int newSize) {

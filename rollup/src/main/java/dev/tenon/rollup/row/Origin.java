@@ -21,6 +21,10 @@ public record Origin(int input, int generation, int partition, long offset, int 
     return newInput == input ? this : new Origin(newInput, generation, partition, offset, index);
   }
 
+  public Origin withIndex(int newIndex) {
+    return newIndex == index ? this : new Origin(input, generation, partition, offset, newIndex);
+  }
+
   public boolean isRecord() {
     return partition >= 0;
   }

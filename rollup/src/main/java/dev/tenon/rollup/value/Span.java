@@ -41,7 +41,7 @@ public abstract sealed class Span permits TextValue, BytesValue, ArrayValue, Doc
     return Arrays.copyOfRange(array, start, end);
   }
 
-  final int compareBytes(Span other) {
+  public final int compareBytes(Span other) {
     return Arrays.compareUnsigned(array, start, end, other.array, other.start, other.end);
   }
 

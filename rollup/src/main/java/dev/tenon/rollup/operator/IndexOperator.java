@@ -1,0 +1,94 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.state.BagEntry;
+import dev.tenon.rollup.state.Codec;
+import dev.tenon.rollup.state.SortedBag;
+import dev.tenon.rollup.state.StateReader;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Span;
+import dev.tenon.rollup.value.Value;
+import dev.tenon.rollup.value.ValueOrder;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a {@link Plan.Index}. Each bucket's entry is a sorted bag of (term, row key) pairs. */
+public final class IndexOperator implements Operator {
+  private static final int TERM = 1;
+  private static final int ROW_KEY = 2;
+
+  private record Posting(Value term, ArrayValue rowKey) {}
+
+  private static final Comparator<Posting> ORDER =
+      Comparator.comparing(Posting::term, ValueOrder::compare)
+          .thenComparing(Posting::rowKey, Span::compareBytes);
+
+  private static final Codec<Posting> CODEC =
+      new Codec<>() {
+        @Override
+        public void write(Posting posting, ByteWriter out) {
+          posting.term.writeTo(out);
+          posting.rowKey.writeTo(out);
+        }
+
+        @Override
+        public Posting read(ByteReader in) {
+          return new Posting(Encoding.read(in), (ArrayValue) Encoding.read(in));
+        }
+      };
+
+  IndexOperator() {}
+
+  @Override
+  public void apply(Key bucket, List<Change> changes, Context context) {
+    BagEntry<Posting> postings = new BagEntry<>(context, bucket.bytes(), CODEC, ORDER);
+    for (Change change : changes) {
+      Posting before = postingOf(change.before());
+      Posting after = postingOf(change.after());
+      if (before != null && !before.equals(after)) {
+        postings.bag().remove(before);
+      }
+      if (after != null && !after.equals(before)) {
+        postings.bag().add(after);
+      }
+    }
+    postings.save(context);
+  }
+
+  private static @Nullable Posting postingOf(@Nullable Row row) {
+    return row == null || row.get(TERM).isMissing()
+        ? null
+        : new Posting(row.get(TERM), (ArrayValue) row.get(ROW_KEY));
+  }
+
+  /**
+   * Adds the row keys that one bucket has in any of the ranges, and returns whether that left at
+   * most {@code limit}.
+   */
+  public static boolean search(
+      StateReader state, Key bucket, List<Relation.Range> ranges, int limit, Set<Key> found) {
+    SortedBag<Posting> postings = new BagEntry<>(state, bucket.bytes(), CODEC, ORDER).bag();
+    for (Relation.Range range : ranges) {
+      Value from = range.from();
+      Value to = range.to();
+      Iterator<Posting> inRange =
+          postings.skipping(posting -> from != null && ValueOrder.compare(posting.term, from) < 0);
+      while (found.size() <= limit && inRange.hasNext()) {
+        Posting posting = inRange.next();
+        if (to != null && ValueOrder.compare(posting.term, to) > 0) {
+          break;
+        }
+        found.add(Key.ofBytes(posting.rowKey.toByteArray()));
+      }
+    }
+    return found.size() <= limit;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.plan.Retention;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Stores the one row that each key has, for a {@link Plan.Keep}. */
+final class KeepOperator implements Operator {
+  private final Retention retention;
+  private final int documentSlot;
+  private final KeptRows rows;
+  private final ByteWriter out = new ByteWriter();
+
+  KeepOperator(Plan.Keep plan, Job job) {
+    retention = plan.retention();
+    documentSlot = plan.key().size();
+    rows = new KeptRows(job);
+  }
+
+  @Override
+  public void apply(Key key, List<Change> changes, Context context) {
+    // A key's new row can arrive before its old one goes, from another shard, so net them out.
+    List<Row> came = new ArrayList<>(1);
+    List<Row> went = new ArrayList<>(1);
+    for (Change change : changes) {
+      if (change.before() != null && !came.remove(change.before())) {
+        went.add(change.before());
+      }
+      if (change.after() != null && !went.remove(change.after())) {
+        came.add(change.after());
+      }
+    }
+    if (!came.isEmpty() || !went.isEmpty()) {
+      DocumentRow after = came.isEmpty() ? null : admit(key, came.get(came.size() - 1), context);
+      replace(key, after, context);
+    }
+  }
+
+  private @Nullable DocumentRow admit(Key key, Row row, Context context) {
+    Document document = (Document) row.get(documentSlot);
+    if (document.byteCount() > Limits.ROW_BYTES) {
+      context.reject(row, "The row would be larger than " + (Limits.ROW_BYTES >> 20) + " MiB.");
+      return null;
+    }
+    if (retention.hasExpired(row.eventTimeMicros(), context.nowMicros())) {
+      context.tally().add(Tally.Figure.EXPIRED_RECORDS, 1);
+      return null;
+    }
+    if (retention.isLimited()) {
+      context.schedule(key, retention.expiryMicros(row.eventTimeMicros()));
+    }
+    DocumentRow cause = row.cause();
+    return new DocumentRow(
+        document,
+        row.get(documentSlot + 1),
+        row.eventTimeMicros(),
+        row.origin(),
+        cause == null ? Document.EMPTY : cause.headers(),
+        rows.labelOf(row.origin()),
+        key,
+        null);
+  }
+
+  private void replace(Key key, @Nullable DocumentRow after, Context context) {
+    byte[] entry = context.get(key.bytes());
+    DocumentRow before = entry == null ? null : rows.read(key, entry, context);
+    if (after != null) {
+      out.clear();
+      KeptRows.write(after, out);
+      context.put(key.bytes(), out);
+    } else if (before != null) {
+      context.delete(key.bytes());
+    }
+    count(before, -1, context.tally());
+    count(after, 1, context.tally());
+    KeptRows.emitIfChanged(before, after, context);
+  }
+
+  private static void count(@Nullable DocumentRow row, int sign, Tally tally) {
+    if (row != null) {
+      tally.add(Tally.Figure.VISIBLE_ROWS, sign);
+      tally.addRowsWith(row.origin().input(), sign);
+    }
+  }
+
+  /** Only rows of streams expire here, and those never change. */
+  @Override
+  public void onTimer(Key key, long dueMicros, Context context) {
+    replace(key, null, context);
+  }
+}

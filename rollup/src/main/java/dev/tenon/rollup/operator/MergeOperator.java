@@ -1,0 +1,129 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.plan.Retention;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Label;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.Key;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The rollup: one read, merge and write of the key's row, however many inputs meet in it. */
+final class MergeOperator implements Operator {
+  private final Retention retention;
+  private final Label label;
+  private final MergedRow row;
+  private final ByteWriter out = new ByteWriter();
+
+  MergeOperator(Plan.Merge plan, Job job) {
+    retention = plan.retention();
+    label = Label.of(job.name(), null);
+    row = new MergedRow(plan, job.inputs().size());
+  }
+
+  @Override
+  public void apply(Key key, List<Change> arrivals, Context context) {
+    List<Change> changes = withoutExpired(arrivals, context);
+    if (changes.isEmpty()) {
+      return;
+    }
+    byte[] entry = context.get(key.bytes());
+    row.load(key, entry, context);
+    DocumentRow before = context.isFollowed() ? row.render(label) : null;
+    if (entry != null) {
+      row.count(context.tally(), -1);
+    }
+    for (int i = 0; i < changes.size(); i++) {
+      merge(changes.get(i));
+    }
+    if (row.group.passedLimit() != null) {
+      mergeThoseThatFit(key, changes, context);
+    }
+    if (save(key, context)) {
+      row.count(context.tally(), 1);
+      if (entry == null && retention.isLimited()) {
+        context.schedule(key, retention.expiryMicros(row.eventTimeMicros()));
+      }
+    }
+    if (context.isFollowed()) {
+      KeptRows.emitIfChanged(before, row.render(label), context);
+    }
+  }
+
+  private List<Change> withoutExpired(List<Change> arrivals, Context context) {
+    if (!retention.isLimited()) {
+      return arrivals;
+    }
+    List<Change> fresh = new ArrayList<>(arrivals.size());
+    for (Change change : arrivals) {
+      Row record = change.after();
+      if (record != null && retention.hasExpired(record.eventTimeMicros(), context.nowMicros())) {
+        context.tally().add(Tally.Figure.EXPIRED_RECORDS, 1);
+      } else {
+        fresh.add(change);
+      }
+    }
+    return fresh;
+  }
+
+  private void merge(Change change) {
+    if (change.before() != null) {
+      row.withdraw(change.before());
+    }
+    if (change.after() != null) {
+      row.add(change.after());
+    }
+  }
+
+  /** Starts again from what is stored, and saves after each record, so that one can be undone. */
+  private void mergeThoseThatFit(Key key, List<Change> changes, Context context) {
+    for (Change change : changes) {
+      row.load(key, context.get(key.bytes()), context);
+      merge(change);
+      String passedLimit = row.group.passedLimit();
+      Row record = change.after();
+      if (passedLimit != null && record != null) {
+        context.reject(record, passedLimit);
+        row.load(key, context.get(key.bytes()), context);
+        merge(new Change(change.side(), change.before(), null));
+        row.refuse(record);
+      }
+      save(key, context);
+    }
+    row.load(key, context.get(key.bytes()), context);
+  }
+
+  /** Returns whether the row still exists. */
+  private boolean save(Key key, Context context) {
+    if (row.isEmpty()) {
+      row.erase();
+      context.delete(key.bytes());
+      return false;
+    }
+    out.clear();
+    row.store(out);
+    context.put(key.bytes(), out);
+    return true;
+  }
+
+  @Override
+  public void onTimer(Key key, long dueMicros, Context context) {
+    byte[] entry = context.get(key.bytes());
+    if (entry == null) {
+      return;
+    }
+    row.load(key, entry, context);
+    if (!retention.hasExpired(row.eventTimeMicros(), context.nowMicros())) {
+      context.schedule(key, retention.expiryMicros(row.eventTimeMicros()));
+      return;
+    }
+    DocumentRow before = context.isFollowed() ? row.render(label) : null;
+    row.count(context.tally(), -1);
+    row.erase();
+    context.delete(key.bytes());
+    KeptRows.emitIfChanged(before, null, context);
+  }
+}

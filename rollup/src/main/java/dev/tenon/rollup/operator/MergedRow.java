@@ -1,0 +1,244 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.merge.Group;
+import dev.tenon.rollup.plan.Exchange;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Label;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.state.Codec;
+import dev.tenon.rollup.state.Pages;
+import dev.tenon.rollup.state.SortedBag;
+import dev.tenon.rollup.state.StateReader;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entry of one key of a {@link Plan.Merge}. An instance moves from key to key.
+ *
+ * <pre>
+ * byte   1 if visible
+ * i64    newest event time, µs
+ * for each input: varint live records; unless that is 0: origin of the latest
+ * group
+ * if any input withdraws: bag of the records that were refused for the row's size
+ * pages
+ * </pre>
+ */
+final class MergedRow {
+  private static final Codec<Long> FINGERPRINTS =
+      new Codec<>() {
+        @Override
+        public void write(Long fingerprint, ByteWriter out) {
+          out.writeLong(fingerprint);
+        }
+
+        @Override
+        public Long read(ByteReader in) {
+          return in.readLong();
+        }
+      };
+
+  private final Plan.Merge plan;
+  private final Pages pages = new Pages();
+  private final long[] records;
+  private final Origin[] latest;
+  private final SortedBag<Long> refused = new SortedBag<>(FINGERPRINTS, Long::compare, pages);
+  final Group group;
+  private Key key = Exchange.ONLY_ROW;
+  private boolean visible;
+  private long eventTimeMicros;
+
+  MergedRow(Plan.Merge plan, int inputs) {
+    this.plan = plan;
+    records = new long[inputs];
+    latest = new Origin[inputs];
+    group = new Group(plan.grouping(), plan.withdrawingInputs(), pages);
+  }
+
+  static boolean isVisible(byte[] entry) {
+    return entry[0] == 1;
+  }
+
+  void load(Key newKey, byte @Nullable [] entry, StateReader state) {
+    key = newKey;
+    pages.moveTo(state, key.bytes());
+    if (entry == null) {
+      visible = false;
+      eventTimeMicros = Long.MIN_VALUE;
+      Arrays.fill(records, 0);
+      group.reset();
+      refused.reset();
+      return;
+    }
+    ByteReader in = new ByteReader(entry);
+    visible = in.readByte() == 1;
+    eventTimeMicros = in.readLong();
+    for (int input = 0; input < records.length; input++) {
+      records[input] = in.readVarint();
+      latest[input] = records[input] == 0 ? Origin.NONE : Origin.read(in);
+    }
+    group.load(in);
+    if (!plan.withdrawingInputs().isEmpty()) {
+      refused.load(in);
+    }
+    pages.load(in);
+  }
+
+  /** Settles whether the row is visible, writes its pages, and encodes its entry. */
+  void store(ByteWriter out) {
+    visible = missingInputs().isEmpty() && hasMembers() && passesHaving();
+    out.writeByte(visible ? 1 : 0);
+    out.writeLong(eventTimeMicros);
+    for (int input = 0; input < records.length; input++) {
+      out.writeVarint(records[input]);
+      if (records[input] != 0) {
+        latest[input].writeTo(out);
+      }
+    }
+    group.store(out);
+    if (!plan.withdrawingInputs().isEmpty()) {
+      refused.store(out);
+    }
+    pages.store(out);
+  }
+
+  void erase() {
+    group.erase();
+    refused.erase();
+    visible = false;
+  }
+
+  void add(Row contributions) {
+    int input = contributions.origin().input();
+    records[input]++;
+    latest[input] = contributions.origin();
+    eventTimeMicros = Math.max(eventTimeMicros, contributions.eventTimeMicros());
+    group.add(contributions);
+  }
+
+  void withdraw(Row contributions) {
+    if (refused.isEmpty() || !refused.remove(fingerprint(contributions))) {
+      records[contributions.origin().input()]--;
+      group.withdraw(contributions);
+    }
+  }
+
+  /** Remembers that these were never added, so that withdrawing them does nothing. */
+  void refuse(Row contributions) {
+    if (plan.withdrawingInputs().contains(contributions.origin().input())) {
+      refused.add(fingerprint(contributions));
+    }
+  }
+
+  private static long fingerprint(Row contributions) {
+    ByteWriter out = new ByteWriter();
+    contributions.origin().writeTo(out);
+    for (int slot = 0; slot < contributions.width(); slot++) {
+      contributions.get(slot).writeTo(out);
+    }
+    return Key.ofBytes(out.toByteArray()).fingerprint();
+  }
+
+  /** Whether there is nothing left to remember. */
+  boolean isEmpty() {
+    return !hasMembers() && refused.isEmpty();
+  }
+
+  private boolean hasMembers() {
+    for (long count : records) {
+      if (count != 0) {
+        return true;
+      }
+    }
+    return plan.keyColumns().isEmpty();
+  }
+
+  List<Integer> missingInputs() {
+    if (plan.requiredInputs().isEmpty()) {
+      return List.of();
+    }
+    List<Integer> missing = new ArrayList<>(0);
+    for (int input = 0; input < records.length; input++) {
+      if (records[input] == 0 && plan.requiredInputs().contains(input)) {
+        missing.add(input);
+      }
+    }
+    return missing;
+  }
+
+  private boolean passesHaving() {
+    return plan.having().equals(Expression.Constant.TRUE)
+        || orNull(plan.having(), group.result(key)).isTrue();
+  }
+
+  /** Adds this row to the tally, or with a sign of -1 takes it out. */
+  void count(Tally tally, int sign) {
+    tally.add(visible ? Tally.Figure.VISIBLE_ROWS : Tally.Figure.HIDDEN_ROWS, sign);
+    for (int input = 0; input < records.length; input++) {
+      tally.addRowsWith(input, records[input] == 0 ? 0 : sign);
+    }
+  }
+
+  /** The row as readers see it, or null if it is hidden. */
+  @Nullable DocumentRow render(Label label) {
+    if (!visible) {
+      return null;
+    }
+    Tuple result = group.result(key);
+    List<MakeObject.Part> parts = plan.select().parts();
+    Value[] columns = new Value[parts.size()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = orNull(parts.get(i).value(), result);
+    }
+    long shownTime = eventTimeMicros == Long.MIN_VALUE ? 0 : eventTimeMicros;
+    return DocumentRow.computed(
+        plan.select().assemble(columns), shownKey(result), shownTime, label, key);
+  }
+
+  private Value shownKey(Tuple result) {
+    List<String> names = plan.keyColumns();
+    if (names.size() <= 1) {
+      return names.isEmpty() ? Missing.NULL : result.get(0);
+    }
+    Document.Builder parts = Document.builder();
+    for (int part = 0; part < names.size(); part++) {
+      parts.add(names.get(part), result.get(part));
+    }
+    return parts.build();
+  }
+
+  private static Value orNull(Expression expression, Row result) {
+    try {
+      return expression.evaluate(result);
+    } catch (TenonException unsuitable) {
+      return Missing.NULL;
+    }
+  }
+
+  boolean isVisible() {
+    return visible;
+  }
+
+  long eventTimeMicros() {
+    return eventTimeMicros;
+  }
+
+  Explanation.@Nullable Contributor contributor(int input) {
+    return records[input] == 0 ? null : new Explanation.Contributor(records[input], latest[input]);
+  }
+}

@@ -1,0 +1,125 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.merge.Group;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Label;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.state.StateReader;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and explains the rows of a {@link Plan.Merge}. */
+final class MergedRowReader implements RowReader {
+  private final Plan.Merge plan;
+  private final List<Input> inputs;
+  private final Label label;
+
+  MergedRowReader(Plan.Merge plan, Job job) {
+    this.plan = plan;
+    inputs = job.inputs();
+    label = Label.of(job.name(), null);
+  }
+
+  @Override
+  public @Nullable DocumentRow read(Key key, byte[] entry, StateReader state) {
+    return MergedRow.isVisible(entry) ? load(key, entry, state).render(label) : null;
+  }
+
+  private MergedRow load(Key key, byte[] entry, StateReader state) {
+    MergedRow row = new MergedRow(plan, inputs.size());
+    row.load(key, entry, state);
+    return row;
+  }
+
+  @Override
+  public Explanation explain(Key key, byte[] entry, StateReader state) {
+    MergedRow row = load(key, entry, state);
+    Map<String, Explanation.Contributor> contributors = new LinkedHashMap<>();
+    for (int input = 0; input < inputs.size(); input++) {
+      Explanation.Contributor contributor = row.contributor(input);
+      if (contributor != null) {
+        contributors.put(source(input), contributor);
+      }
+    }
+    List<String> missing = row.missingInputs().stream().map(this::source).toList();
+    String hiddenBecause = null;
+    if (!missing.isEmpty()) {
+      hiddenBecause =
+          "It has no live record of " + String.join(", ", missing) + ", which it requires.";
+    } else if (!row.isVisible()) {
+      hiddenBecause =
+          contributors.isEmpty()
+              ? "All its records were too large: see system.dead_letters."
+              : "Its HAVING condition does not hold.";
+    }
+    return new Explanation(missing, hiddenBecause, contributors, pickedColumns(row, key));
+  }
+
+  private Map<String, String> pickedColumns(MergedRow row, Key key) {
+    Tuple result = row.group.result(key);
+    Map<String, String> columns = new LinkedHashMap<>();
+    for (MakeObject.Part part : plan.select().parts()) {
+      if (part instanceof MakeObject.Named named) {
+        Set<String> sources = new HashSet<>();
+        collectSources(named.value(), row.group, sources);
+        if (sources.size() == 1) {
+          columns.put(named.name().toString(), sources.iterator().next());
+        }
+      } else if (part.value() instanceof Expression.Slot slot
+          && slot.evaluate(result) instanceof Document fields) {
+        // Spread fields that a named column or an EXCEPT hides are not columns of the row.
+        for (String name : shown(part, fields).toMap().keySet()) {
+          Origin origin = row.group.pickedFrom(slot.index(), FieldName.of(name));
+          if (origin != null) {
+            columns.putIfAbsent(name, source(origin.input()));
+          }
+        }
+      }
+    }
+    return columns;
+  }
+
+  private Document shown(MakeObject.Part spread, Document fields) {
+    List<MakeObject.Part> parts = plan.select().parts();
+    Value[] values = new Value[parts.size()];
+    Arrays.setAll(values, i -> parts.get(i).equals(spread) ? fields : Missing.ABSENT);
+    Map<String, Value> shown = plan.select().assemble(values).toMap();
+    for (MakeObject.Part part : parts) {
+      if (part instanceof MakeObject.Named named) {
+        shown.remove(named.name().toString());
+      }
+    }
+    return Document.of(shown);
+  }
+
+  private void collectSources(Expression expression, Group group, Set<String> sources) {
+    if (expression instanceof Expression.Slot slot) {
+      Origin origin = group.pickedFrom(slot.index(), null);
+      if (origin != null) {
+        sources.add(source(origin.input()));
+      }
+    }
+    expression.operands().forEach(operand -> collectSources(operand, group, sources));
+  }
+
+  private String source(int input) {
+    return inputs.get(input).source();
+  }
+}

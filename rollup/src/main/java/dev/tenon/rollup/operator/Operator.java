@@ -1,0 +1,34 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.state.State;
+import dev.tenon.rollup.value.Key;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one keyed plan node on one shard. An instance is used by one thread at a time. */
+public interface Operator {
+  /** Applies all of a batch's changes to one key, in their order. Readers see all or none. */
+  void apply(Key key, List<Change> changes, Context context);
+
+  /** A time that was given to {@link Context#schedule} has come. */
+  default void onTimer(Key key, long dueMicros, Context context) {}
+
+  /** What a runtime lends an operator. Its state is that of the key's shard. */
+  interface Context extends State {
+    long nowMicros();
+
+    /** Whether anything reads what is emitted. If not, rows need not be computed. */
+    boolean isFollowed();
+
+    void emit(@Nullable Row before, @Nullable Row after);
+
+    /** Sets a row aside as a dead letter. */
+    void reject(Row row, String reason);
+
+    /** Sets a durable timer. It cannot be cancelled: ignore it when it fires. */
+    void schedule(Key key, long dueMicros);
+
+    Tally tally();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+
+/** Which operator runs which plan node. */
+public final class PlanOperators {
+  private PlanOperators() {}
+
+  public static Operator operatorFor(Plan.Keyed node, Job job) {
+    if (node instanceof Plan.Merge merge) {
+      return new MergeOperator(merge, job);
+    }
+    if (node instanceof Plan.Keep keep) {
+      return new KeepOperator(keep, job);
+    }
+    return new IndexOperator();
+  }
+
+  public static RowReader readerFor(Plan.Stored node, Job job) {
+    return node instanceof Plan.Merge merge ? new MergedRowReader(merge, job) : new KeptRows(job);
+  }
+
+  /**
+   * Whether the node has a row before any record comes, as SQL's aggregates without GROUP BY do.
+   */
+  public static boolean hasStandingRow(Plan.Keyed node) {
+    return node instanceof Plan.Merge merge && merge.keyColumns().isEmpty();
+  }
+}
