@@ -1,0 +1,15 @@
+package dev.tenon.ingest.flow;
+
+import dev.tenon.rollup.row.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the changes of a stage or an input. It is called from many tasks at once. */
+public interface Follower {
+  /** In place of a shard, for a record that comes from a topic. */
+  int NO_SHARD = -1;
+
+  /**
+   * @param shard the shard that the change happened in. No other task is in it just now
+   */
+  void changed(int shard, @Nullable Row before, @Nullable Row after, Dispatch dispatch);
+}

@@ -1,0 +1,43 @@
+package dev.tenon.ingest.flow;
+
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A dead letter before it has a name and a time. */
+public record Rejection(Origin origin, Value key, Value raw, String reason) {
+  private static final Logger LOG = LoggerFactory.getLogger(Rejection.class);
+  private static final AtomicBoolean FAULT_LOGGED = new AtomicBoolean();
+
+  static Rejection of(Row row, String reason) {
+    DocumentRow cause = row.cause();
+    if (cause == null) {
+      Value[] values = new Value[row.width()];
+      Arrays.setAll(values, row::get);
+      return new Rejection(row.origin(), Missing.NULL, Json.asText(ArrayValue.of(values)), reason);
+    }
+    Value raw = cause.raw() != null ? cause.raw() : Json.asText(cause.document());
+    return new Rejection(row.origin(), cause.key(), raw, reason);
+  }
+
+  /** Even a fault of Tenon's own costs only the record that met it, and that is kept. */
+  static Rejection of(Row row, RuntimeException failure) {
+    if (failure instanceof TenonException expected) {
+      return of(row, expected.getMessage());
+    }
+    if (!FAULT_LOGGED.getAndSet(true)) {
+      LOG.error(
+          "A record met a fault in Tenon and became a dead letter. Please report this.", failure);
+    }
+    return of(row, "Internal error: " + failure);
+  }
+}

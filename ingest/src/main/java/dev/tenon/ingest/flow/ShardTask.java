@@ -1,0 +1,176 @@
+package dev.tenon.ingest.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.operator.Change;
+import dev.tenon.rollup.operator.Operator;
+import dev.tenon.rollup.operator.PlanOperators;
+import dev.tenon.rollup.operator.Tally;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.state.Timers;
+import dev.tenon.rollup.store.Shard;
+import dev.tenon.rollup.value.Key;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a stage's operator on one shard, and is that operator's context. */
+final class ShardTask implements Operator.Context {
+  /** Readers wait while the shard is written, so it is let go of this often. */
+  private static final int KEYS_PER_WRITE = 256;
+
+  private final int index;
+  private final Shard shard;
+  private final Operator operator;
+  private final Tally tally;
+  private final List<Follower> followers;
+  private final Consumer<Rejection> deadLetters;
+  private long nextDueMicros;
+
+  // These last for one write.
+  private @Nullable Dispatch dispatch;
+  private @Nullable Timers timers;
+  private long nowMicros;
+  private boolean keyHadEffects;
+
+  ShardTask(
+      int index,
+      Shard shard,
+      Plan.Keyed node,
+      Job job,
+      List<Follower> followers,
+      Consumer<Rejection> deadLetters) {
+    this.index = index;
+    this.shard = shard;
+    this.followers = followers;
+    this.deadLetters = deadLetters;
+    operator = PlanOperators.operatorFor(node, job);
+    tally = shard.read(state -> new Tally(job.inputs().size(), state));
+    nextDueMicros = shard.read(state -> new Timers(state).nextDueMicros());
+  }
+
+  void apply(List<Parcel.KeyChanges> groups, long now, Dispatch out) {
+    for (int start = 0; start < groups.size(); start += KEYS_PER_WRITE) {
+      List<Parcel.KeyChanges> some =
+          groups.subList(start, Math.min(groups.size(), start + KEYS_PER_WRITE));
+      write(now, out, () -> some.forEach(this::applyOrSetAside));
+    }
+  }
+
+  /** A fault that has changed nothing costs only this key's records. Any other stops the node. */
+  private void applyOrSetAside(Parcel.KeyChanges group) {
+    keyHadEffects = false;
+    try {
+      operator.apply(group.key(), group.changes(), this);
+    } catch (RuntimeException failure) {
+      if (keyHadEffects || group.changes().stream().anyMatch(change -> change.before() != null)) {
+        throw failure;
+      }
+      for (Change change : group.changes()) {
+        if (change.after() != null) {
+          requireNonNull(dispatch).reject(deadLetters, Rejection.of(change.after(), failure));
+        }
+      }
+    }
+  }
+
+  void fire(long now, Dispatch out) {
+    if (nextDueMicros > now) {
+      return;
+    }
+    write(
+        now,
+        out,
+        () -> {
+          for (int fired = 0; fired < KEYS_PER_WRITE && timers().nextDueMicros() <= now; fired++) {
+            Timers.Timer timer = timers().takeNext();
+            operator.onTimer(Key.ofBytes(timer.key()), timer.dueMicros(), this);
+          }
+        });
+  }
+
+  private void write(long now, Dispatch out, Runnable work) {
+    nowMicros = now;
+    dispatch = out;
+    shard.write(
+        () -> {
+          work.run();
+          if (timers != null) {
+            nextDueMicros = timers.nextDueMicros();
+            timers.save(shard);
+          }
+        });
+    timers = null;
+    dispatch = null;
+  }
+
+  private Timers timers() {
+    if (timers == null) {
+      timers = new Timers(shard);
+    }
+    return timers;
+  }
+
+  long nextDueMicros() {
+    return nextDueMicros;
+  }
+
+  void saveTally() {
+    if (tally.isUnsaved()) {
+      shard.write(() -> tally.save(shard));
+    }
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    return shard.get(key);
+  }
+
+  @Override
+  public void put(byte[] key, ByteWriter value) {
+    keyHadEffects = true;
+    shard.put(key, value);
+  }
+
+  @Override
+  public void delete(byte[] key) {
+    keyHadEffects = true;
+    shard.delete(key);
+  }
+
+  @Override
+  public long nowMicros() {
+    return nowMicros;
+  }
+
+  @Override
+  public boolean isFollowed() {
+    return !followers.isEmpty();
+  }
+
+  @Override
+  public void emit(@Nullable Row before, @Nullable Row after) {
+    keyHadEffects = true;
+    for (int i = 0; i < followers.size(); i++) {
+      followers.get(i).changed(index, before, after, requireNonNull(dispatch));
+    }
+  }
+
+  @Override
+  public void reject(Row row, String reason) {
+    requireNonNull(dispatch).reject(deadLetters, Rejection.of(row, reason));
+  }
+
+  @Override
+  public void schedule(Key key, long dueMicros) {
+    timers().add(new Timers.Timer(dueMicros, key.bytes()));
+  }
+
+  @Override
+  public Tally tally() {
+    return tally;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tenon.ingest.flow;
+
+import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.operator.RowReader;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.state.EntryKind;
+import dev.tenon.rollup.state.StateReader;
+import dev.tenon.rollup.store.Shard;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.Key;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The rows in a job's root stage. Any thread may read them, and each is read whole. */
+public record StoredRows(Stage stage, RowReader reader, List<String> keyColumns) {
+  private static final int SLICE_BYTES = 2 << 20;
+
+  /**
+   * Some consecutive entries of a shard.
+   *
+   * @param rows the visible rows among them
+   * @param last the key of the last entry, or null if the shard had no more
+   */
+  public record Slice(List<DocumentRow> rows, byte @Nullable [] last) {}
+
+  public static int shardOf(Key key) {
+    return Store.shardOf(Store.hash(key.bytes()));
+  }
+
+  public @Nullable DocumentRow get(Key key) {
+    return withEntry(key, (entry, state) -> reader.read(key, entry, state));
+  }
+
+  public @Nullable Explanation explain(Key key) {
+    return withEntry(key, (entry, state) -> reader.explain(key, entry, state));
+  }
+
+  public boolean isStored(Key key) {
+    return withEntry(key, (entry, state) -> entry) != null;
+  }
+
+  private <T> @Nullable T withEntry(Key key, BiFunction<byte[], StateReader, @Nullable T> use) {
+    int length = key.bytes().length;
+    if (length == 0 || length > Limits.KEY_BYTES) {
+      return null;
+    }
+    return stage
+        .space()
+        .shard(shardOf(key))
+        .read(
+            state -> {
+              byte[] entry = state.get(key.bytes());
+              return entry == null ? null : use.apply(entry, state);
+            });
+  }
+
+  /** The next entries after {@code after}, as far as {@code limit} rows or a few megabytes. */
+  public Slice scan(int shardIndex, byte @Nullable [] after, int limit) {
+    Shard shard = stage.space().shard(shardIndex);
+    return shard.read(
+        state -> {
+          List<DocumentRow> rows = new ArrayList<>();
+          byte[] last = null;
+          long bytes = 0;
+          for (Shard.Entry entry : shard.scan(after, limit)) {
+            if (rows.size() == limit || bytes > SLICE_BYTES) {
+              break;
+            }
+            last = entry.key();
+            DocumentRow row =
+                EntryKind.isRow(last) ? reader.read(Key.ofBytes(last), entry.value(), state) : null;
+            if (row != null) {
+              rows.add(row);
+              bytes += row.document().byteCount();
+            }
+          }
+          return new Slice(rows, last);
+        });
+  }
+}

@@ -1,0 +1,139 @@
+package dev.tenon.ingest.format;
+
+import dev.tenon.ingest.broker.Message;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.json.JsonReader;
+import dev.tenon.rollup.plan.Feed;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Label;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.TimestampValue;
+import dev.tenon.rollup.value.Value;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one input's messages as rows. For one thread at a time. */
+public final class Decoder {
+  private final Feed feed;
+  private final Label label;
+  private final JsonReader json = new JsonReader();
+
+  /** Where a message's documents go. */
+  public interface Sink {
+    void accept(Row row);
+
+    void reject(Origin origin, Value key, Value raw, String reason);
+  }
+
+  public Decoder(Input.Records input) {
+    feed = input.feed();
+    label = Label.of(input.source(), feed.topic());
+  }
+
+  /** {@code origin} is that of the message's first document. */
+  public void decode(Message message, Origin origin, Sink sink) {
+    byte[] value = message.value();
+    if (value == null) {
+      return;
+    }
+    Value key;
+    List<JsonReader.Part> parts;
+    try {
+      key = readKey(message.key());
+      parts = readValue(value);
+    } catch (TenonException unreadable) {
+      Value rawKey = message.key() == null ? Missing.NULL : BytesValue.of(message.key());
+      sink.reject(origin, rawKey, BytesValue.of(value), unreadable.getMessage());
+      return;
+    }
+    Document headers = readHeaders(message.headers());
+    // No timestamp, which Kafka gives as -1, or an absurd one must not make a record unreadable.
+    long micros = Math.max(0, Math.min(message.timestampMillis(), Long.MAX_VALUE / 1000)) * 1000;
+    for (int index = 0; index < parts.size(); index++) {
+      JsonReader.Part part = parts.get(index);
+      BytesValue raw =
+          parts.size() == 1
+              ? BytesValue.of(value)
+              : new BytesValue(value, part.start(), part.end());
+      Origin place = origin.withIndex(index);
+      if (part instanceof JsonReader.Accepted accepted) {
+        deliver(
+            new DocumentRow(accepted.document(), key, micros, place, headers, label, null, raw),
+            raw,
+            sink);
+      } else {
+        sink.reject(place, key, raw, ((JsonReader.Refused) part).reason());
+      }
+    }
+  }
+
+  private void deliver(DocumentRow row, BytesValue raw, Sink sink) {
+    DocumentRow timed;
+    try {
+      timed = withEventTime(row);
+    } catch (TenonException noTime) {
+      sink.reject(row.origin(), row.key(), raw, "TIMESTAMP: " + noTime.getMessage());
+      return;
+    }
+    sink.accept(timed);
+  }
+
+  private DocumentRow withEventTime(DocumentRow row) {
+    Expression eventTime = feed.eventTime();
+    return eventTime != null && eventTime.evaluate(row) instanceof TimestampValue time
+        ? row.withEventTime(time.epochMicros())
+        : row;
+  }
+
+  private Value readKey(byte @Nullable [] key) {
+    if (key == null) {
+      return Missing.NULL;
+    }
+    try {
+      return switch (feed.keyFormat()) {
+        case KAFKA -> TextValue.orBytes(key);
+        case JSON -> json.readValue(key);
+      };
+    } catch (TenonException unreadable) {
+      throw new TenonException(
+          unreadable.code(), "The record's key cannot be read. " + unreadable.getMessage());
+    }
+  }
+
+  private List<JsonReader.Part> readValue(byte[] value) {
+    if (value.length == 0) {
+      throw new TenonException(
+          ErrorCode.INVALID_RECORD, "The value is empty. A tombstone has a null value instead.");
+    }
+    if (value.length > Limits.RECORD_BYTES) {
+      throw new TenonException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The record is larger than " + (Limits.RECORD_BYTES >> 20) + " MiB.");
+    }
+    return json.readMessage(value);
+  }
+
+  /** Of headers with one name, the last counts. */
+  private static Document readHeaders(List<Message.Header> headers) {
+    if (headers.isEmpty()) {
+      return Document.EMPTY;
+    }
+    Map<String, Value> byName = new LinkedHashMap<>();
+    for (Message.Header header : headers) {
+      byte[] value = header.value();
+      byName.put(header.name(), value == null ? Missing.NULL : TextValue.orBytes(value));
+    }
+    return Document.of(byName);
+  }
+}

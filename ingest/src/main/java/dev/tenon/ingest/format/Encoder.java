@@ -1,0 +1,33 @@
+package dev.tenon.ingest.format;
+
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.plan.Format;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Value;
+import java.util.List;
+
+/** Writes a collection's rows as messages. */
+public record Encoder(Plan.Publish plan) {
+  /** One key column as text, unless keys are JSON; several as a JSON object. */
+  public byte[] key(Key key, List<String> keyColumns) {
+    List<Value> parts = key.parts();
+    if (parts.size() == 1) {
+      Value only = parts.get(0);
+      return plan.keyFormat() == Format.JSON ? Json.toBytes(only) : Json.asText(only).toByteArray();
+    }
+    if (parts.size() != keyColumns.size()) {
+      return Json.toBytes(key.asArray());
+    }
+    Document.Builder object = Document.builder();
+    for (int part = 0; part < parts.size(); part++) {
+      object.add(keyColumns.get(part), parts.get(part));
+    }
+    return Json.toBytes(object.build());
+  }
+
+  public byte[] value(Document row) {
+    return Json.toBytes(row);
+  }
+}

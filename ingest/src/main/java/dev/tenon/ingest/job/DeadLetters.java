@@ -1,0 +1,135 @@
+package dev.tenon.ingest.job;
+
+import dev.tenon.ingest.flow.Rejection;
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.TimestampValue;
+import dev.tenon.rollup.value.Value;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One job's dead letters, bounded in bytes.
+ *
+ * <pre>
+ * letter: origin | time | reason | key | value      (all but the first as values)
+ * </pre>
+ */
+public final class DeadLetters {
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+  private static final long QUIET_MILLIS = Duration.ofMinutes(1).toMillis();
+
+  private static final int LARGEST_VALUE_PUBLISHED = 128 << 10;
+
+  private final Job job;
+  private final DurableQueue queue;
+  private final Surroundings surroundings;
+  private final Outbox outbox;
+  private long quietUntilMillis;
+
+  DeadLetters(Job job, Ledger ledger, Outbox outbox, Surroundings surroundings) {
+    this.job = job;
+    this.queue = new DurableQueue(ledger, Ledger.Section.DEAD_LETTERS);
+    this.outbox = outbox;
+    this.surroundings = surroundings;
+  }
+
+  void add(Rejection rejection, @Nullable String topic) {
+    long nowMillis = surroundings.clock().millis();
+    ByteWriter out = new ByteWriter();
+    rejection.origin().writeTo(out);
+    TimestampValue.ofMillis(nowMillis).writeTo(out);
+    TextValue.of(rejection.reason()).writeTo(out);
+    shown(rejection.key()).writeTo(out);
+    shown(rejection.raw()).writeTo(out);
+    queue.add(out);
+    queue.trimTo(surroundings.deadLetterBytes());
+    if (topic != null) {
+      byte[] letter = Json.toBytes(forTopic(read(out.array())).toDocument());
+      outbox.add(new Topics.Outgoing(topic, null, letter));
+    }
+    if (nowMillis >= quietUntilMillis) {
+      quietUntilMillis = nowMillis + QUIET_MILLIS;
+      LOG.warn(
+          "{} set aside a record of {} ({} so far). See: SELECT * FROM system.dead_letters",
+          job.name(),
+          job.inputs().get(rejection.origin().input()).source(),
+          count());
+    }
+  }
+
+  /** Text where it is UTF-8. Of a record beyond the limit, as much as the limit allows. */
+  private static Value shown(Value raw) {
+    if (raw instanceof BytesValue bytes) {
+      int end = bytes.start() + Math.min(bytes.byteCount(), Limits.RECORD_BYTES);
+      return TextValue.orBytes(Arrays.copyOfRange(bytes.array(), bytes.start(), end));
+    }
+    return raw;
+  }
+
+  /** A letter that the broker refused for its size would hold up all that follow it. */
+  private static DeadLetter forTopic(DeadLetter letter) {
+    if (Encoding.estimateBytes(letter.value()) + Encoding.estimateBytes(letter.key())
+        <= LARGEST_VALUE_PUBLISHED) {
+      return letter;
+    }
+    String reason = letter.reason() + " The record is too large to repeat here.";
+    return new DeadLetter(
+        letter.source(),
+        letter.target(),
+        letter.origin(),
+        letter.time(),
+        reason,
+        Missing.NULL,
+        Missing.NULL);
+  }
+
+  private DeadLetter read(byte[] stored) {
+    ByteReader in = new ByteReader(stored);
+    Origin origin = Origin.read(in);
+    return new DeadLetter(
+        job.inputs().get(origin.input()).source(),
+        job.name(),
+        origin,
+        (TimestampValue) Encoding.read(in),
+        Encoding.read(in).toString(),
+        Encoding.read(in),
+        Encoding.read(in));
+  }
+
+  /** The numbers of the letters that may exist now, oldest first. */
+  public LongStream numbers() {
+    return LongStream.range(queue.head(), queue.tail());
+  }
+
+  public @Nullable DeadLetter get(long number) {
+    byte[] stored = queue.get(number);
+    return stored == null ? null : read(stored);
+  }
+
+  public boolean delete(long number) {
+    return queue.remove(number);
+  }
+
+  long count() {
+    return queue.tail() - 1;
+  }
+
+  long dropped() {
+    return queue.dropped();
+  }
+}

@@ -1,0 +1,38 @@
+package dev.tenon.ingest.job;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.store.Shard;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's durable notes about itself, in a space of their own: positions, dead letters and
+ * unpublished output. Being ordinary entries, they are committed together with the rows.
+ */
+record Ledger(Shard shard) {
+  /** The first byte of each key; a number follows. */
+  enum Section {
+    POSITIONS,
+    DEAD_LETTERS,
+    OUTBOX
+  }
+
+  byte @Nullable [] get(Section section, long number) {
+    byte[] key = key(section, number);
+    return shard.read(state -> state.get(key));
+  }
+
+  void put(Section section, long number, ByteWriter value) {
+    shard.write(() -> shard.put(key(section, number), value));
+  }
+
+  void delete(Section section, long number) {
+    shard.write(() -> shard.delete(key(section, number)));
+  }
+
+  private static byte[] key(Section section, long number) {
+    ByteWriter out = new ByteWriter(16);
+    out.writeByte(section.ordinal());
+    out.writeVarint(number);
+    return out.toByteArray();
+  }
+}

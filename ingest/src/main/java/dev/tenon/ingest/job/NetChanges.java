@@ -1,0 +1,80 @@
+package dev.tenon.ingest.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.ingest.flow.Dispatch;
+import dev.tenon.ingest.flow.Follower;
+import dev.tenon.ingest.flow.StoredRows;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.Fingerprint;
+import dev.tenon.rollup.value.Key;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which rows of a relation differ from what they were when it last asked. It keeps a key and a
+ * fingerprint for each, not the rows, so that many changes fit between two commits.
+ */
+public final class NetChanges implements Follower {
+  private static final long NO_ROW = 0;
+  private static final int ENTRY_BYTES = 64;
+
+  private final List<Map<Key, Long>> formerFingerprints = new ArrayList<>();
+  private final long[] bytes = new long[Store.SHARDS];
+
+  /**
+   * @param row as it is now, or null if it is gone or hidden
+   */
+  public record Net(Key key, @Nullable DocumentRow row) {}
+
+  public NetChanges() {
+    for (int shard = 0; shard < Store.SHARDS; shard++) {
+      formerFingerprints.add(new HashMap<>());
+    }
+  }
+
+  @Override
+  public void changed(int shard, @Nullable Row before, @Nullable Row after, Dispatch dispatch) {
+    DocumentRow either = (DocumentRow) requireNonNull(after != null ? after : before);
+    Map<Key, Long> former = formerFingerprints.get(shard);
+    if (!former.containsKey(either.id())) {
+      former.put(either.id(), fingerprint((DocumentRow) before));
+      bytes[shard] += ENTRY_BYTES + either.document().byteCount();
+    }
+  }
+
+  private static long fingerprint(@Nullable DocumentRow row) {
+    return row == null ? NO_ROW : Fingerprint.of(row.document()) | 1;
+  }
+
+  /** About how large the changed rows are together. */
+  public long bytes() {
+    return Arrays.stream(bytes).sum();
+  }
+
+  /**
+   * Gives one shard's net changes to {@code taker}, and starts afresh. No writer may be running.
+   */
+  public void take(int shard, StoredRows rows, Consumer<Net> taker) {
+    if (bytes[shard] == 0) {
+      return;
+    }
+    bytes[shard] = 0;
+    formerFingerprints
+        .set(shard, new HashMap<>())
+        .forEach(
+            (key, former) -> {
+              DocumentRow row = rows.get(key);
+              if (fingerprint(row) != former) {
+                taker.accept(new Net(key, row));
+              }
+            });
+  }
+}

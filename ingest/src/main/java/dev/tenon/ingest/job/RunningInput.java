@@ -1,0 +1,11 @@
+package dev.tenon.ingest.job;
+
+import dev.tenon.rollup.engine.JobStatus;
+
+/** One input of a running job, and how far it has been read. */
+public sealed interface RunningInput permits TopicInput, RelationInput {
+  /** Writes the position into the ledger, if it has moved. */
+  void savePosition();
+
+  JobStatus.InputStatus status(long rowsWith);
+}

@@ -1,0 +1,266 @@
+package dev.tenon.ingest.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.ingest.flow.Flow;
+import dev.tenon.ingest.flow.Follower;
+import dev.tenon.ingest.flow.Rejection;
+import dev.tenon.ingest.flow.Stage;
+import dev.tenon.ingest.flow.StoredRows;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.operator.PlanOperators;
+import dev.tenon.rollup.operator.Tally;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.store.Space;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job with its state. One thread steps it; others may read it while they hold it.
+ *
+ * <p>Its spaces are numbered from {@code id × 256}: the ledger, then each stage.
+ */
+public final class RunningJob {
+  private static final int SPACES_PER_JOB = 256;
+
+  private final Surroundings surroundings;
+  private final List<RunningInput> inputs = new ArrayList<>();
+  private final Intake intake;
+  private final Outbox outbox;
+  private final DeadLetters deadLetters;
+  private final @Nullable Flow flow;
+  private final @Nullable StoredRows rows;
+  private final @Nullable Publication publication;
+  private volatile Job job;
+  private volatile @Nullable String pausedBecause;
+  private volatile boolean replaced;
+  private volatile boolean loaded;
+
+  /** The node holds it until it is dropped, and so does each reader. */
+  private final AtomicInteger holders = new AtomicInteger(1);
+
+  private final CompletableFuture<Void> released = new CompletableFuture<>();
+
+  public RunningJob(Job job, Surroundings surroundings) {
+    this.job = job;
+    this.surroundings = surroundings;
+    Ledger ledger = new Ledger(space(job, 0, surroundings).shard(0));
+    outbox = new Outbox(job, ledger, surroundings);
+    deadLetters = new DeadLetters(job, ledger, outbox, surroundings);
+    intake = new Intake(job.name(), surroundings, this::setAside);
+    IntFunction<Follower> entrances;
+    if (job.plan() instanceof Plan.Keyed keyed) {
+      flow = new Flow(job, keyed, stage -> space(job, 1 + stage, surroundings), this::setAside);
+      publication = null;
+      entrances = flow::entrance;
+    } else {
+      flow = null;
+      publication = new Publication((Plan.Publish) job.plan(), outbox, space(job, 1, surroundings));
+      Follower changes = publication.changes;
+      entrances = input -> changes;
+    }
+    rows =
+        flow != null && job.plan() instanceof Plan.Stored stored
+            ? new StoredRows(flow.root(), PlanOperators.readerFor(stored, job), stored.keyColumns())
+            : null;
+    for (Input input : job.inputs()) {
+      int number = inputs.size();
+      inputs.add(
+          input instanceof Input.Records records
+              ? intake.add(number, records, ledger, entrances.apply(number))
+              : new RelationInput(number, (Input.Rows) input, ledger, entrances.apply(number)));
+    }
+    intake.open();
+  }
+
+  private static Space space(Job job, int number, Surroundings surroundings) {
+    return surroundings.store().space(job.id() * SPACES_PER_JOB + number);
+  }
+
+  /** The job that a space belongs to; 0 for the node's own. */
+  public static long ownerOf(long spaceId) {
+    return spaceId / SPACES_PER_JOB;
+  }
+
+  /** A standby reads again what its predecessor has already sent to the dead-letter topic. */
+  private void setAside(Rejection rejection) {
+    deadLetters.add(rejection, job.standby() ? null : job.deadLetterTopic());
+  }
+
+  public Job job() {
+    return job;
+  }
+
+  /** The same job, after it has left standby or its options have changed. */
+  public void redefine(Job newJob) {
+    job = newJob;
+  }
+
+  public boolean hasRows() {
+    return rows != null;
+  }
+
+  public StoredRows rows() {
+    return requireNonNull(rows);
+  }
+
+  public Stage rootStage() {
+    return requireNonNull(flow).root();
+  }
+
+  public Outbox outbox() {
+    return outbox;
+  }
+
+  public DeadLetters deadLetters() {
+    return deadLetters;
+  }
+
+  public <T extends RunningInput> List<T> inputs(Class<T> kind) {
+    return inputs.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  /** Takes in more from the inputs, unless paused. Returns whether there was any. */
+  public boolean read() {
+    if (pausedBecause != null) {
+      return false;
+    }
+    boolean worked = intake.step();
+    for (RunningInput input : inputs) {
+      worked |= input instanceof RelationInput relation && relation.load(surroundings.parallel());
+    }
+    return worked;
+  }
+
+  public boolean fireTimers() {
+    return flow != null && flow.fireTimers(surroundings.parallel(), surroundings.nowMicros());
+  }
+
+  /** Merges all that has been taken in or sent by the jobs it follows. */
+  public boolean drain() {
+    boolean worked = flow != null && flow.drain(surroundings.parallel(), surroundings.nowMicros());
+    intake.settle();
+    loaded = loaded || inputs(RelationInput.class).stream().noneMatch(RelationInput::isLoading);
+    return worked;
+  }
+
+  /** Whether it has merged all the rows that the relations it follows held when it began. */
+  public boolean isLoaded() {
+    return loaded;
+  }
+
+  public boolean publish() {
+    return outbox.step();
+  }
+
+  /** How much output waits for a commit or for the broker. */
+  public long backlogBytes() {
+    return outbox.bytes() + unflushedBytes();
+  }
+
+  public long unflushedBytes() {
+    return publication == null ? 0 : publication.changes.bytes();
+  }
+
+  public void flushOutput() {
+    if (publication != null) {
+      publication.flush(((RelationInput) inputs.get(0)).upstream().rows(), surroundings.parallel());
+    }
+  }
+
+  /** Puts all that is not yet in the store there, and returns what to do once that is durable. */
+  public Runnable prepareCommit() {
+    flushOutput();
+    inputs.forEach(RunningInput::savePosition);
+    if (flow != null) {
+      flow.saveTallies();
+    }
+    long outboxEnd = outbox.end();
+    Runnable acknowledge = intake.acknowledgement();
+    return () -> {
+      outbox.becameDurable(outboxEnd);
+      acknowledge.run();
+    };
+  }
+
+  public boolean skipGaps() {
+    return intake.skipGaps();
+  }
+
+  public void refresh() {
+    intake.refresh();
+  }
+
+  public void pause(@Nullable String reason) {
+    pausedBecause = reason;
+  }
+
+  public @Nullable String trouble() {
+    return Stream.of(pausedBecause, intake.trouble(), outbox.trouble())
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** From now on the indexes on its name tell of another job's rows. */
+  public void markReplaced() {
+    replaced = true;
+  }
+
+  public boolean isReplaced() {
+    return replaced;
+  }
+
+  /** Keeps the state readable until {@link #release}. Fails if it is already gone. */
+  public boolean hold() {
+    return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+  }
+
+  public void release() {
+    if (holders.decrementAndGet() == 0) {
+      released.complete(null);
+    }
+  }
+
+  /** Stops it. The future completes when nothing reads its state any more. */
+  public CompletableFuture<Void> stop() {
+    intake.close();
+    inputs(RelationInput.class).forEach(input -> input.connect(null));
+    outbox.close(this::release);
+    return released;
+  }
+
+  public JobStatus status() {
+    List<JobStatus.InputStatus> inputStatus = new ArrayList<>();
+    for (RunningInput input : inputs) {
+      int number = inputStatus.size();
+      inputStatus.add(
+          input.status(rows == null ? 0 : rows.stage().total(tally -> tally.rowsWith(number))));
+    }
+    return new JobStatus(
+        job,
+        trouble(),
+        rows == null ? 0 : rows.stage().total(Tally.Figure.VISIBLE_ROWS),
+        rows == null ? 0 : rows.stage().total(Tally.Figure.HIDDEN_ROWS),
+        total(stage -> stage.space().bytes()),
+        deadLetters.count(),
+        deadLetters.dropped(),
+        total(stage -> stage.total(Tally.Figure.EXPIRED_RECORDS)),
+        total(stage -> stage.total(Tally.Figure.STALE_RECORDS)),
+        outbox.bytes(),
+        inputStatus);
+  }
+
+  private long total(ToLongFunction<Stage> figure) {
+    return flow == null ? 0 : flow.total(figure);
+  }
+}

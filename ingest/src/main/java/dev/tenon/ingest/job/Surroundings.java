@@ -1,0 +1,30 @@
+package dev.tenon.ingest.job;
+
+import dev.tenon.ingest.broker.Broker;
+import dev.tenon.rollup.store.Parallel;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.TimestampValue;
+import java.time.InstantSource;
+import java.util.concurrent.Executor;
+
+/**
+ * What a node lends to each of its jobs.
+ *
+ * @param nodeId tells this data folder's publishers from others'
+ * @param background runs tasks that block
+ * @param wake asks for another step soon
+ */
+public record Surroundings(
+    String nodeId,
+    Store store,
+    Broker broker,
+    Parallel parallel,
+    Executor background,
+    InstantSource clock,
+    long deadLetterBytes,
+    Runnable wake) {
+
+  public long nowMicros() {
+    return TimestampValue.of(clock.instant()).epochMicros();
+  }
+}

@@ -1,0 +1,212 @@
+package dev.tenon.ingest.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.ingest.broker.Delivery;
+import dev.tenon.ingest.broker.Message;
+import dev.tenon.ingest.broker.Subscription;
+import dev.tenon.ingest.format.Decoder;
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Start;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.TextValue;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A topic that a job reads. Other threads may ask how far it is.
+ *
+ * <pre>
+ * topic id, as a value | varint generation | for each partition: varints partition, first, next
+ * </pre>
+ */
+public final class TopicInput implements RunningInput {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicInput.class);
+
+  private final int number;
+  private final Input.Records input;
+  private final String jobName;
+  private final Ledger ledger;
+  private final InstantSource clock;
+  private final Supplier<Map<Integer, Long>> ends;
+  private final Map<Integer, Progress> partitions = new TreeMap<>();
+  private @Nullable String topicId;
+  private int generation;
+  private Delivery.@Nullable Gap gap;
+  private boolean moved;
+  private long records;
+  private final LongAdder bytes = new LongAdder();
+
+  /**
+   * @param timestampMillis of the last record merged, or 0 if there was none in this process
+   */
+  private record Progress(long first, long next, long timestampMillis) {}
+
+  TopicInput(
+      int number,
+      Input.Records input,
+      String jobName,
+      Ledger ledger,
+      InstantSource clock,
+      Supplier<Map<Integer, Long>> ends) {
+    this.number = number;
+    this.input = input;
+    this.jobName = jobName;
+    this.ledger = ledger;
+    this.clock = clock;
+    this.ends = ends;
+    byte[] stored = ledger.get(Ledger.Section.POSITIONS, number);
+    if (stored != null) {
+      ByteReader in = new ByteReader(stored);
+      topicId = Encoding.read(in).toString();
+      generation = in.readCount();
+      while (in.hasMore()) {
+        partitions.put(in.readCount(), new Progress(in.readVarint(), in.readVarint(), 0));
+      }
+    }
+  }
+
+  @Override
+  public synchronized void savePosition() {
+    if (moved) {
+      ByteWriter out = new ByteWriter();
+      TextValue.of(requireNonNull(topicId)).writeTo(out);
+      out.writeVarint(generation);
+      partitions.forEach(
+          (partition, progress) ->
+              LongStream.of(partition, progress.first, progress.next).forEach(out::writeVarint));
+      ledger.put(Ledger.Section.POSITIONS, number, out);
+      moved = false;
+    }
+  }
+
+  public Input.Records input() {
+    return input;
+  }
+
+  synchronized Subscription subscription() {
+    Map<Integer, Long> positions = new HashMap<>();
+    partitions.forEach((partition, progress) -> positions.put(partition, progress.next));
+    // A topic that was made again is read whole, wherever reading of the old one began.
+    Start start = generation == 0 ? input.feed().start() : new Start.Earliest();
+    return new Subscription(number, input.feed().topic(), start, topicId, positions);
+  }
+
+  /** Passes some of a batch's messages on. Several tasks may call this at once. */
+  void decode(int partition, List<Message> messages, Decoder.Sink sink) {
+    Decoder decoder = new Decoder(input);
+    int currentGeneration = generation();
+    long byteCount = 0;
+    for (Message message : messages) {
+      byteCount += message.byteCount();
+      decoder.decode(
+          message, new Origin(number, currentGeneration, partition, message.offset(), 0), sink);
+    }
+    bytes.add(byteCount);
+  }
+
+  private synchronized int generation() {
+    return generation;
+  }
+
+  synchronized void advance(Delivery.Batch batch) {
+    List<Message> messages = batch.messages();
+    long start = messages.isEmpty() ? batch.nextOffset() : messages.get(0).offset();
+    Progress before = partitions.getOrDefault(batch.partition(), new Progress(start, start, 0));
+    long timestampMillis =
+        messages.isEmpty()
+            ? before.timestampMillis
+            : messages.get(messages.size() - 1).timestampMillis();
+    partitions.put(
+        batch.partition(), new Progress(before.first, batch.nextOffset(), timestampMillis));
+    topicId = batch.topicId();
+    records += messages.size();
+    moved = true;
+  }
+
+  synchronized void stopAt(Delivery.Gap found) {
+    gap = found;
+    LOG.error("{}", gap());
+  }
+
+  /** Why this input has stopped and what to do about it, if it has. */
+  public synchronized @Nullable String gap() {
+    return gap == null
+        ? null
+        : String.format(
+            "%s has stopped reading %s. %s To go on without those records, run: RESUME %s;",
+            jobName, input.source(), gap.description(), jobName);
+  }
+
+  /** Moves past the gap, and returns whether there was one. */
+  synchronized boolean skipGap() {
+    if (gap == null) {
+      return false;
+    }
+    if (gap.startsAgain()) {
+      generation++;
+    }
+    if (!gap.topicId().equals(topicId)) {
+      partitions.clear();
+    }
+    gap.resumeAt()
+        .forEach((partition, next) -> partitions.put(partition, new Progress(next, next, 0)));
+    topicId = gap.topicId();
+    gap = null;
+    moved = true;
+    return true;
+  }
+
+  /** Whether the reader has yet to learn of this topic, or of some of its partitions. */
+  public synchronized boolean isUnawareOf(Topics.Bounds bounds) {
+    return !bounds.topicId().equals(topicId) || partitions.size() < bounds.ends().size();
+  }
+
+  /** How many offsets remain to be merged before {@code bounds}' ends. */
+  public synchronized long remainingTo(Topics.Bounds bounds) {
+    boolean sameTopic = bounds.topicId().equals(topicId);
+    long remaining = 0;
+    for (int partition = 0; partition < bounds.ends().size(); partition++) {
+      Progress progress = sameTopic ? partitions.get(partition) : null;
+      long position = progress != null ? progress.next : bounds.starts().get(partition);
+      remaining += Math.max(0, bounds.ends().get(partition) - position);
+    }
+    // An empty topic in the old one's place is not caught up with: the reader will find a gap.
+    return sameTopic || topicId == null ? remaining : Math.max(1, remaining);
+  }
+
+  @Override
+  public JobStatus.InputStatus status(long rowsWith) {
+    Map<Integer, Long> knownEnds = ends.get();
+    synchronized (this) {
+      List<JobStatus.PartitionStatus> all = new ArrayList<>();
+      long lagMillis = 0;
+      for (Map.Entry<Integer, Progress> partition : partitions.entrySet()) {
+        Progress progress = partition.getValue();
+        long end = Math.max(progress.next, knownEnds.getOrDefault(partition.getKey(), 0L));
+        all.add(
+            new JobStatus.PartitionStatus(partition.getKey(), progress.first, progress.next, end));
+        if (end > progress.next && progress.timestampMillis > 0) {
+          lagMillis = Math.max(lagMillis, clock.millis() - progress.timestampMillis);
+        }
+      }
+      return new JobStatus.InputStatus(
+          input, records, bytes.sum(), rowsWith, false, lagMillis / 1000.0, gap(), all);
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package dev.tenon.ingest.memory;
+
+import dev.tenon.ingest.broker.Broker;
+import dev.tenon.ingest.broker.Delivery;
+import dev.tenon.ingest.broker.Message;
+import dev.tenon.ingest.broker.Publisher;
+import dev.tenon.ingest.broker.Reader;
+import dev.tenon.ingest.broker.Subscription;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Start;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A broker that keeps its topics on the heap for as long as it lives. */
+public final class MemoryBroker implements Broker {
+  private static final int BATCH_RECORDS = 2048;
+  private static final String TOPIC_ID = "memory";
+
+  private final InstantSource clock;
+  private final Map<String, List<List<Message>>> topics = new HashMap<>();
+  private final Map<String, Long> publishedMarks = new HashMap<>();
+  private final List<MemoryReader> readers = new ArrayList<>();
+
+  public MemoryBroker(InstantSource clock) {
+    this.clock = clock;
+  }
+
+  @Override
+  public synchronized CompletableFuture<Void> ensure(
+      String topic, int partitions, boolean compacted) {
+    topics.computeIfAbsent(
+        topic, name -> Stream.<List<Message>>generate(ArrayList::new).limit(partitions).toList());
+    return CompletableFuture.allOf();
+  }
+
+  /** Records without a key go to the first partition, so that a script's rows keep their order. */
+  @Override
+  public synchronized CompletableFuture<Void> write(List<Outgoing> records) {
+    for (Outgoing record : records) {
+      if (!topics.containsKey(record.topic())) {
+        return CompletableFuture.failedFuture(missing(record.topic()));
+      }
+    }
+    for (Outgoing record : records) {
+      int partition =
+          Math.floorMod(Arrays.hashCode(record.key()), partitionsOf(record.topic()).size());
+      append(record, partition, clock.millis());
+    }
+    return CompletableFuture.allOf();
+  }
+
+  public synchronized void append(Outgoing record, int partition, long timestampMillis) {
+    List<Message> log = partitionsOf(record.topic()).get(partition);
+    log.add(new Message(log.size(), timestampMillis, record.key(), record.value(), List.of()));
+    readers.forEach(reader -> reader.onDelivery.run());
+  }
+
+  /** Every record of the topic, partition after partition. */
+  public synchronized List<Message> messages(String topic) {
+    return partitionsOf(topic).stream().flatMap(List::stream).toList();
+  }
+
+  @Override
+  public synchronized CompletableFuture<Bounds> bounds(String topic) {
+    if (!topics.containsKey(topic)) {
+      return CompletableFuture.failedFuture(missing(topic));
+    }
+    List<Long> ends = partitionsOf(topic).stream().map(log -> (long) log.size()).toList();
+    return CompletableFuture.completedFuture(
+        new Bounds(TOPIC_ID, Collections.nCopies(ends.size(), 0L), ends));
+  }
+
+  private List<List<Message>> partitionsOf(String topic) {
+    return topics.getOrDefault(topic, List.of());
+  }
+
+  private static TenonException missing(String topic) {
+    return new TenonException(
+        ErrorCode.BROKER_UNAVAILABLE, "The topic " + topic + " does not exist.");
+  }
+
+  @Override
+  public synchronized Reader read(
+      @Nullable String group, List<Subscription> inputs, Runnable onDelivery) {
+    MemoryReader reader = new MemoryReader(inputs, onDelivery);
+    readers.add(reader);
+    return reader;
+  }
+
+  @Override
+  public Publisher publisher(String id) {
+    return new Publisher() {
+      @Override
+      public OptionalLong recover() {
+        synchronized (MemoryBroker.this) {
+          Long mark = publishedMarks.get(id);
+          return mark == null ? OptionalLong.empty() : OptionalLong.of(mark);
+        }
+      }
+
+      @Override
+      public void publish(long mark, Iterator<Outgoing> records) {
+        List<Outgoing> batch = new ArrayList<>();
+        records.forEachRemaining(batch::add);
+        synchronized (MemoryBroker.this) {
+          write(batch).join();
+          publishedMarks.put(id, mark);
+        }
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public void close() {}
+
+  private final class MemoryReader implements Reader {
+    private final List<Subscription> inputs;
+    private final List<Map<Integer, Long>> positions = new ArrayList<>();
+    private final Runnable onDelivery;
+
+    MemoryReader(List<Subscription> inputs, Runnable onDelivery) {
+      this.inputs = inputs;
+      this.onDelivery = onDelivery;
+      inputs.forEach(input -> positions.add(new HashMap<>(input.positions())));
+    }
+
+    @Override
+    public @Nullable Delivery poll() {
+      synchronized (MemoryBroker.this) {
+        for (int i = 0; i < inputs.size(); i++) {
+          List<List<Message>> partitions = partitionsOf(inputs.get(i).topic());
+          for (int partition = 0; partition < partitions.size(); partition++) {
+            List<Message> log = partitions.get(partition);
+            Long position = positions.get(i).get(partition);
+            if (position == null || position < log.size()) {
+              int from =
+                  (int)
+                      (position == null ? start(inputs.get(i).start(), partition, log) : position);
+              int to = position == null ? from : Math.min(log.size(), from + BATCH_RECORDS);
+              positions.get(i).put(partition, (long) to);
+              List<Message> messages = List.copyOf(log.subList(from, to));
+              return new Delivery.Batch(inputs.get(i).input(), TOPIC_ID, partition, messages, to);
+            }
+          }
+        }
+        return null;
+      }
+    }
+
+    private static long start(Start start, int partition, List<Message> log) {
+      if (start instanceof Start.Time time) {
+        return log.stream()
+            .takeWhile(message -> message.timestampMillis() < time.epochMillis())
+            .count();
+      }
+      return start instanceof Start.Offsets given ? given.offsets().getOrDefault(partition, 0L) : 0;
+    }
+
+    @Override
+    public Map<Integer, Long> ends(int input) {
+      Map<Integer, Long> ends = new HashMap<>();
+      synchronized (MemoryBroker.this) {
+        inputs.stream()
+            .filter(subscription -> subscription.input() == input)
+            .flatMap(subscription -> partitionsOf(subscription.topic()).stream())
+            .forEachOrdered(log -> ends.put(ends.size(), (long) log.size()));
+      }
+      return ends;
+    }
+
+    @Override
+    public @Nullable String trouble() {
+      return null;
+    }
+
+    @Override
+    public void refresh() {}
+
+    @Override
+    public void acknowledge(int input, Map<Integer, Long> durable) {}
+
+    @Override
+    public void close() {
+      synchronized (MemoryBroker.this) {
+        readers.remove(this);
+      }
+    }
+  }
+}

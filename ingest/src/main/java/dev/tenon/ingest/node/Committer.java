@@ -1,0 +1,180 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.job.RunningJob;
+import dev.tenon.ingest.job.Surroundings;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.store.Store;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides when to commit. A commit is cut between two steps and synced in the background while
+ * steps go on; whatever must not run ahead of it waits here. Only the stepping thread calls this.
+ */
+final class Committer {
+  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+
+  // Inputs can be read again, so a long interval risks only time, and writes each busy row once.
+  // A short one keeps each cut's pause short, and output prompt.
+  private static final long CATCHING_UP_MILLIS = 5_000;
+  private static final long CAUGHT_UP_MILLIS = 200;
+  private static final long OUTPUT_WAITING_MILLIS = 10;
+  private static final long RETRY_MILLIS = 1_000;
+  private static final long MOST_DIRTY_ENTRIES = 2_000_000;
+  private static final long MOST_UNFLUSHED_BYTES = 192 << 20;
+
+  private final Store store;
+  private final Surroundings surroundings;
+  private final Timer cutTime;
+  private final Timer syncTime;
+
+  private List<CompletableFuture<Void>> awaitingCut = new ArrayList<>();
+  private @Nullable Sync sync;
+  private boolean changed;
+  private long lastCutMillis;
+  private volatile @Nullable TenonException trouble;
+
+  private record Sync(
+      CompletableFuture<Void> done,
+      List<Runnable> effects,
+      List<CompletableFuture<Void>> waiters) {}
+
+  Committer(Surroundings surroundings, MeterRegistry meters) {
+    this.surroundings = surroundings;
+    store = surroundings.store();
+    lastCutMillis = surroundings.clock().millis();
+    cutTime =
+        Timer.builder("tenon.commit.cut")
+            .description(
+                "Time that ingestion stands still while changed rows are copied to the log")
+            .register(meters);
+    syncTime =
+        Timer.builder("tenon.commit.sync")
+            .description("Time to make a commit durable, while ingestion goes on")
+            .register(meters);
+  }
+
+  void noteChange() {
+    changed = true;
+  }
+
+  /** Completes, on the stepping thread, when all so far is durable. Fails if the next try does. */
+  CompletableFuture<Void> commit() {
+    CompletableFuture<Void> durable = new CompletableFuture<>();
+    awaitingCut.add(durable);
+    return durable;
+  }
+
+  /** Like {@link #commit}, but it waits through failures. */
+  CompletableFuture<Void> commitEventually() {
+    return commit().exceptionallyCompose(failure -> commitEventually());
+  }
+
+  /** Why commits fail just now, if they do. */
+  @Nullable TenonException trouble() {
+    return trouble;
+  }
+
+  /** Returns whether it did anything. */
+  boolean step(Jobs jobs, boolean catchingUp) {
+    if (sync != null) {
+      if (!sync.done.isDone()) {
+        return false;
+      }
+      Sync finished = sync;
+      sync = null;
+      finish(finished);
+      return true;
+    }
+    if (millisUntilDue(jobs, catchingUp) > 0) {
+      return false;
+    }
+    cut(jobs);
+    return true;
+  }
+
+  long millisUntilDue(Jobs jobs, boolean catchingUp) {
+    if (sync != null) {
+      return Long.MAX_VALUE;
+    }
+    long unflushed = jobs.inOrder().stream().mapToLong(RunningJob::unflushedBytes).sum();
+    long interval;
+    if (trouble != null) {
+      interval = RETRY_MILLIS;
+    } else if (!awaitingCut.isEmpty()
+        || unflushed > MOST_UNFLUSHED_BYTES
+        || store.dirtyEntries() > MOST_DIRTY_ENTRIES) {
+      return 0;
+    } else if (!changed && !store.awaitsCommit()) {
+      return Long.MAX_VALUE;
+    } else {
+      interval =
+          catchingUp
+              ? CATCHING_UP_MILLIS
+              : unflushed > 0 ? OUTPUT_WAITING_MILLIS : CAUGHT_UP_MILLIS;
+    }
+    // The clock may be set back.
+    return interval - Math.abs(surroundings.clock().millis() - lastCutMillis);
+  }
+
+  private void cut(Jobs jobs) {
+    List<CompletableFuture<Void>> waiters = awaitingCut;
+    awaitingCut = new ArrayList<>();
+    List<Runnable> effects = new ArrayList<>();
+    Timer.Sample pause = Timer.start();
+    jobs.inOrder().forEach(job -> effects.add(job.prepareCommit()));
+    try {
+      store.cut(surroundings.parallel());
+    } catch (TenonException failure) {
+      fail(failure, waiters);
+      return;
+    } finally {
+      pause.stop(cutTime);
+      lastCutMillis = surroundings.clock().millis();
+    }
+    changed = false;
+    CompletableFuture<Void> done =
+        CompletableFuture.runAsync(
+            () ->
+                syncTime.record(
+                    () -> {
+                      store.sync();
+                    }),
+            surroundings.background());
+    var unused = done.whenComplete((nothing, failure) -> surroundings.wake().run());
+    sync = new Sync(done, effects, waiters);
+  }
+
+  private void finish(Sync finished) {
+    try {
+      finished.done.join();
+    } catch (CompletionException failure) {
+      if (!(failure.getCause() instanceof TenonException expected)) {
+        throw failure;
+      }
+      fail(expected, finished.waiters);
+      return;
+    }
+    if (trouble != null) {
+      LOG.info("Commits work again, and ingestion goes on.");
+      trouble = null;
+    }
+    finished.effects.forEach(Runnable::run);
+    finished.waiters.forEach(waiter -> waiter.complete(null));
+  }
+
+  private void fail(TenonException failure, List<CompletableFuture<Void>> waiters) {
+    if (trouble == null) {
+      LOG.error("Ingestion is paused, and reads go on. {}", failure.getMessage());
+    }
+    trouble = failure;
+    waiters.forEach(waiter -> waiter.completeExceptionally(failure));
+  }
+}

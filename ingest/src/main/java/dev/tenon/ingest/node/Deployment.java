@@ -1,0 +1,112 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.flow.Dispatch;
+import dev.tenon.ingest.flow.Follower;
+import dev.tenon.ingest.flow.StoredRows;
+import dev.tenon.ingest.job.Backfill;
+import dev.tenon.ingest.job.RelationInput;
+import dev.tenon.ingest.job.RunningJob;
+import dev.tenon.ingest.job.Surroundings;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.store.Parallel;
+import dev.tenon.rollup.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Moves from one set of jobs to another, between two steps. */
+final class Deployment {
+  /** A takeover can change every row, so its output does not wait for the commit. */
+  private static final long MOST_UNFLUSHED_BYTES = 64 << 20;
+
+  private Deployment() {}
+
+  /**
+   * Starts the new jobs and hands each replaced job's followers to its successor. The caller then
+   * shows the result to readers, and stops the jobs that are not in it.
+   */
+  static Jobs apply(Jobs current, List<Job> wanted, Surroundings surroundings) {
+    List<RunningJob> running = new ArrayList<>();
+    for (Job job : wanted) {
+      RunningJob existing = current.withId(job.id());
+      if (existing != null) {
+        existing.redefine(job);
+      }
+      running.add(existing != null ? existing : new RunningJob(job, surroundings));
+    }
+    Jobs next = Jobs.of(running);
+    // A successor was a standby until now, so it still follows the old versions of its own inputs.
+    for (RunningJob job : next.inOrder()) {
+      RunningJob predecessor = current.byName().get(job.job().name());
+      if (!job.job().standby()
+          && predecessor != null
+          && !predecessor.equals(job)
+          && job.hasRows()) {
+        takeOver(predecessor, job, next, surroundings.parallel());
+      }
+      if (!current.inOrder().contains(job)) {
+        for (RelationInput input : job.inputs(RelationInput.class)) {
+          input.connect(next.byName().get(input.input().relation()));
+        }
+      }
+    }
+    return next;
+  }
+
+  private static void takeOver(RunningJob old, RunningJob successor, Jobs next, Parallel parallel) {
+    old.markReplaced();
+    List<RelationInput> followers =
+        next.inOrder().stream()
+            .flatMap(job -> job.inputs(RelationInput.class).stream())
+            .filter(input -> input.follows(old))
+            .toList();
+    followers.forEach(input -> input.connect(successor));
+    if (followers.isEmpty()) {
+      return;
+    }
+    StoredRows before = old.rows();
+    StoredRows after = successor.rows();
+    Follower all =
+        (shard, was, now, dispatch) ->
+            followers.forEach(follower -> follower.changed(shard, was, now, dispatch));
+    // Rows go before others come, in case a follower has a key that passes from one to another.
+    forEachRow(
+        before,
+        next,
+        parallel,
+        (shard, row, dispatch) -> {
+          DocumentRow now = after.get(row.id());
+          if (now == null || !now.sameAs(row)) {
+            all.changed(shard, row, now, dispatch);
+          }
+        });
+    forEachRow(
+        after,
+        next,
+        parallel,
+        (shard, row, dispatch) -> {
+          if (before.get(row.id()) == null) {
+            all.changed(shard, null, row, dispatch);
+          }
+        });
+  }
+
+  private interface RowTask {
+    void run(int shard, DocumentRow row, Dispatch dispatch);
+  }
+
+  private static void forEachRow(StoredRows rows, Jobs jobs, Parallel parallel, RowTask task) {
+    Backfill scan = new Backfill();
+    while (!scan.isDone()) {
+      Dispatch.run(
+          parallel,
+          Store.SHARDS,
+          (dispatch, shard) ->
+              scan.next(shard, rows).forEach(row -> task.run(shard, row, dispatch)));
+      jobs.drain();
+      jobs.inOrder().stream()
+          .filter(job -> job.unflushedBytes() > MOST_UNFLUSHED_BYTES)
+          .forEach(RunningJob::flushOutput);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** What futures fail with. */
+final class Failures {
+  private Failures() {}
+
+  static Throwable unwrap(Throwable failure) {
+    return failure instanceof CompletionException && failure.getCause() != null
+        ? failure.getCause()
+        : failure;
+  }
+
+  /** Fails {@code future} with NOT_FRESH unless it completes in time. */
+  static <T> CompletableFuture<T> within(
+      Duration patience, CompletableFuture<T> future, Supplier<String> waitingFor) {
+    return future
+        .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionallyCompose(
+            failure ->
+                CompletableFuture.failedFuture(
+                    unwrap(failure) instanceof TimeoutException
+                        ? new TenonException(
+                            ErrorCode.NOT_FRESH,
+                            "Gave up after " + patience.toSeconds() + " s. " + waitingFor.get())
+                        : unwrap(failure)));
+  }
+}

@@ -1,0 +1,171 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.job.Outbox;
+import dev.tenon.ingest.job.RelationInput;
+import dev.tenon.ingest.job.RunningJob;
+import dev.tenon.ingest.job.TopicInput;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Plan;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One wait for jobs to have merged what their inputs hold. It works upstream first: where an input
+ * is a topic that this node publishes, that publication is made fresh before the topic's end is
+ * asked for.
+ */
+final class Freshness {
+  private final Stepper stepper;
+  private final Jobs jobs;
+  private final Set<RunningJob> visited = new HashSet<>();
+  private final CompletableFuture<Void> outcome = new CompletableFuture<>();
+  private volatile String waitingFor = "The broker has not said where the inputs end.";
+
+  private record Goal(RunningJob job, TopicInput input, Topics.Bounds bounds) {}
+
+  private Freshness(Stepper stepper) {
+    this.stepper = stepper;
+    jobs = stepper.jobs();
+  }
+
+  static CompletableFuture<Void> await(
+      Stepper stepper, Collection<Long> jobIds, Duration patience) {
+    Freshness wait = new Freshness(stepper);
+    List<RunningJob> targets =
+        wait.jobs.inOrder().stream().filter(job -> jobIds.contains(job.job().id())).toList();
+    var unused =
+        wait.reach(targets)
+            .whenComplete(
+                (nothing, failure) -> {
+                  if (failure == null) {
+                    wait.outcome.complete(null);
+                  } else {
+                    wait.outcome.completeExceptionally(Failures.unwrap(failure));
+                  }
+                });
+    return Failures.within(patience, wait.outcome, () -> wait.waitingFor);
+  }
+
+  /** Completes when all that has been merged so far is durable, and published by {@code jobs}. */
+  static CompletableFuture<Void> published(Stepper stepper, Collection<RunningJob> jobs) {
+    return stepper.submit(
+        () ->
+            stepper
+                .committer
+                .commit()
+                .thenCompose(
+                    durable -> {
+                      Map<Outbox, Long> ends = new HashMap<>();
+                      jobs.forEach(job -> ends.put(job.outbox(), job.outbox().durableEnd()));
+                      return stepper.when(
+                          () ->
+                              ends.entrySet().stream()
+                                  .allMatch(end -> end.getKey().hasPublished(end.getValue())));
+                    }));
+  }
+
+  private CompletableFuture<Void> reach(List<RunningJob> targets) {
+    Set<RunningJob> involved = jobs.withUpstream(targets);
+    visited.addAll(involved);
+    List<RunningJob> publishers =
+        jobs.inOrder().stream()
+            .filter(job -> !visited.contains(job) && feeds(job, involved))
+            .toList();
+    CompletableFuture<Void> upstream =
+        publishers.isEmpty()
+            ? CompletableFuture.allOf()
+            : reach(publishers).thenCompose(merged -> published(stepper, publishers));
+    return upstream
+        .thenCompose(done -> goalsOf(involved))
+        .thenCompose(goals -> stepper.submit(() -> stepper.when(() -> isReached(involved, goals))));
+  }
+
+  private static boolean feeds(RunningJob publisher, Set<RunningJob> readers) {
+    return publisher.job().plan() instanceof Plan.Publish publish
+        && readers.stream()
+            .flatMap(job -> job.inputs(TopicInput.class).stream())
+            .anyMatch(input -> input.input().feed().topic().equals(publish.topic()));
+  }
+
+  private CompletableFuture<List<Goal>> goalsOf(Set<RunningJob> involved) {
+    Map<String, CompletableFuture<Topics.Bounds>> byTopic = new HashMap<>();
+    List<CompletableFuture<Goal>> goals = new ArrayList<>();
+    for (RunningJob job : involved) {
+      for (TopicInput input : job.inputs(TopicInput.class)) {
+        goals.add(
+            byTopic
+                .computeIfAbsent(input.input().feed().topic(), topic -> boundsOf(input.input()))
+                .thenApply(bounds -> goal(job, input, bounds)));
+      }
+    }
+    return CompletableFuture.allOf(goals.toArray(CompletableFuture<?>[]::new))
+        .thenApply(all -> goals.stream().map(CompletableFuture::join).toList());
+  }
+
+  private CompletableFuture<Topics.Bounds> boundsOf(Input.Records input) {
+    waitingFor = "The broker has not said where " + input.source() + " ends.";
+    return stepper
+        .surroundings
+        .broker()
+        .bounds(input.feed().topic())
+        .exceptionally(
+            failure -> {
+              throw new TenonException(
+                  ErrorCode.NOT_FRESH,
+                  "Cannot tell where "
+                      + input.source()
+                      + " ends. "
+                      + Failures.unwrap(failure).getMessage());
+            });
+  }
+
+  private static Goal goal(RunningJob job, TopicInput input, Topics.Bounds bounds) {
+    if (input.isUnawareOf(bounds)) {
+      job.refresh();
+    }
+    return new Goal(job, input, bounds);
+  }
+
+  private boolean isReached(Set<RunningJob> involved, List<Goal> goals) {
+    if (outcome.isDone()) {
+      return true;
+    }
+    // A job that was dropped or replaced meanwhile will never get there, and no longer matters.
+    List<RunningJob> running = stepper.jobs().inOrder();
+    for (Goal goal : goals) {
+      String gap = goal.input.gap();
+      if (gap != null) {
+        throw new TenonException(ErrorCode.NOT_FRESH, gap);
+      }
+      long remaining = goal.input.remainingTo(goal.bounds);
+      if (remaining > 0 && running.contains(goal.job)) {
+        return notYet(
+            goal.job, "is " + remaining + " records behind on " + goal.input.input().source());
+      }
+    }
+    for (RunningJob job : involved) {
+      for (RelationInput input : job.inputs(RelationInput.class)) {
+        if (input.isLoading() && running.contains(job)) {
+          return notYet(job, "is still loading " + input.input().source());
+        }
+      }
+    }
+    return true;
+  }
+
+  private boolean notYet(RunningJob job, String state) {
+    String trouble = job.trouble();
+    waitingFor = job.job().name() + " " + state + "." + (trouble == null ? "" : " " + trouble);
+    return false;
+  }
+}

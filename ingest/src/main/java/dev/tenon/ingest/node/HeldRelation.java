@@ -1,0 +1,129 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.flow.StoredRows;
+import dev.tenon.ingest.job.RunningJob;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.operator.IndexOperator;
+import dev.tenon.rollup.operator.Tally;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.store.Shard;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Key;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** A job's rows, held for one reader. */
+final class HeldRelation implements Relation {
+  private static final int PAGE_BYTES = 4 << 20;
+
+  /** Bounds a page's time where nearly all rows are hidden. */
+  private static final int SLICES_PER_PAGE = 3 * Store.SHARDS;
+
+  private final RunningJob job;
+  private final Stepper stepper;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  /** The caller has taken a hold on {@code job}, which this gives back. */
+  HeldRelation(RunningJob job, Stepper stepper) {
+    this.job = job;
+    this.stepper = stepper;
+  }
+
+  @Override
+  public Job job() {
+    return job.job();
+  }
+
+  @Override
+  public List<String> keyColumns() {
+    return job.rows().keyColumns();
+  }
+
+  @Override
+  public @Nullable DocumentRow get(Key key) {
+    return job.rows().get(key);
+  }
+
+  @Override
+  public @Nullable Explanation explain(Key key) {
+    return job.rows().explain(key);
+  }
+
+  @Override
+  public long size() {
+    return job.rows().stage().total(Tally.Figure.VISIBLE_ROWS);
+  }
+
+  /** A page ends at an entry of some shard, which need not be a row; the cursor names both. */
+  @Override
+  public Page scan(@Nullable Key after, int limit) {
+    int shard = after == null ? 0 : Math.floorMod(after.bytes()[0], Store.SHARDS);
+    byte[] last =
+        after == null || after.bytes().length == 1
+            ? null
+            : Arrays.copyOfRange(after.bytes(), 1, after.bytes().length);
+    List<DocumentRow> rows = new ArrayList<>();
+    long bytes = 0;
+    for (int slices = 0; shard < Store.SHARDS; slices++) {
+      if (rows.size() >= limit || bytes > PAGE_BYTES || slices > SLICES_PER_PAGE) {
+        return new Page(rows, cursor(shard, last));
+      }
+      StoredRows.Slice slice = job.rows().scan(shard, last, limit - rows.size());
+      for (DocumentRow row : slice.rows()) {
+        rows.add(row);
+        bytes += row.document().byteCount();
+      }
+      last = slice.last();
+      shard += last == null ? 1 : 0;
+    }
+    return new Page(rows, null);
+  }
+
+  private static Key cursor(int shard, byte @Nullable [] last) {
+    ByteWriter out = new ByteWriter();
+    out.writeByte(shard);
+    out.writeBytes(last == null ? new byte[0] : last);
+    return Key.ofBytes(out.toByteArray());
+  }
+
+  @Override
+  public @Nullable List<Key> search(String indexName, List<Range> ranges, int limit) {
+    RunningJob index = stepper.jobs().byName().get(indexName);
+    if (index == null || !index.hold()) {
+      return null;
+    }
+    try {
+      if (!index.isLoaded()) {
+        return null;
+      }
+      Set<Key> found = new LinkedHashSet<>();
+      for (int number = 0; number < Plan.Index.BUCKETS; number++) {
+        Key bucket = Key.of(new IntValue(number));
+        Shard shard = index.rootStage().space().shard(StoredRows.shardOf(bucket));
+        if (!shard.read(state -> IndexOperator.search(state, bucket, ranges, limit, found))) {
+          return null;
+        }
+      }
+      return job.isReplaced() ? null : List.copyOf(found);
+    } finally {
+      index.release();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (!closed.getAndSet(true)) {
+      job.release();
+    }
+  }
+}

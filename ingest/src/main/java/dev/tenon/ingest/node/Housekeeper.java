@@ -1,0 +1,66 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.job.Surroundings;
+import dev.tenon.rollup.error.TenonException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives the store time for its snapshots, in the background, one slice after another. */
+final class Housekeeper {
+  private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
+  private static final long REST_MILLIS = 200;
+  private static final long RETRY_MILLIS = 10_000;
+
+  private final Surroundings surroundings;
+  private CompletableFuture<Boolean> slice = CompletableFuture.completedFuture(false);
+  private volatile long restUntilMillis;
+  private volatile @Nullable TenonException trouble;
+
+  Housekeeper(Surroundings surroundings) {
+    this.surroundings = surroundings;
+  }
+
+  void step() {
+    if (slice.isDone() && (slice.join() || surroundings.clock().millis() >= restUntilMillis)) {
+      slice = CompletableFuture.supplyAsync(this::maintain, surroundings.background());
+      var unused =
+          slice.thenAccept(
+              more -> {
+                if (more) {
+                  surroundings.wake().run();
+                }
+              });
+    }
+  }
+
+  /**
+   * @throws TenonException if snapshots fail
+   */
+  boolean hasCompacted(long ticket) {
+    TenonException failure = trouble;
+    if (failure != null) {
+      throw failure;
+    }
+    return surroundings.store().compacted(ticket);
+  }
+
+  private boolean maintain() {
+    try {
+      boolean more = surroundings.store().maintain();
+      restUntilMillis = surroundings.clock().millis() + REST_MILLIS;
+      trouble = more ? trouble : null;
+      return more;
+    } catch (TenonException failure) {
+      if (trouble == null) {
+        LOG.warn(
+            "A snapshot failed and will be tried again; the log grows meanwhile. {}",
+            failure.getMessage());
+      }
+      trouble = failure;
+      restUntilMillis = surroundings.clock().millis() + RETRY_MILLIS;
+      return false;
+    }
+  }
+}

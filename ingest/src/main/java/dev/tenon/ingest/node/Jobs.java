@@ -1,0 +1,59 @@
+package dev.tenon.ingest.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.ingest.job.RelationInput;
+import dev.tenon.ingest.job.RunningJob;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The jobs that run at one moment.
+ *
+ * @param inOrder each after the jobs that it follows
+ * @param byName leaves out standbys
+ */
+record Jobs(List<RunningJob> inOrder, Map<String, RunningJob> byName) {
+  static final Jobs NONE = new Jobs(List.of(), Map.of());
+
+  static Jobs of(Collection<RunningJob> jobs) {
+    Map<String, RunningJob> byName = new HashMap<>();
+    jobs.stream()
+        .filter(job -> !job.job().standby())
+        .forEach(job -> byName.put(job.job().name(), job));
+    Set<RunningJob> ordered = new LinkedHashSet<>();
+    jobs.forEach(job -> addAfterUpstream(job, byName, ordered));
+    return new Jobs(List.copyOf(ordered), Map.copyOf(byName));
+  }
+
+  /** These jobs and all that they follow, directly or not. */
+  Set<RunningJob> withUpstream(Collection<RunningJob> jobs) {
+    Set<RunningJob> all = new LinkedHashSet<>();
+    jobs.forEach(job -> addAfterUpstream(job, byName, all));
+    return all;
+  }
+
+  private static void addAfterUpstream(
+      RunningJob job, Map<String, RunningJob> byName, Set<RunningJob> ordered) {
+    if (!ordered.contains(job)) {
+      for (RelationInput input : job.inputs(RelationInput.class)) {
+        addAfterUpstream(requireNonNull(byName.get(input.input().relation())), byName, ordered);
+      }
+      ordered.add(job);
+    }
+  }
+
+  @Nullable RunningJob withId(long id) {
+    return inOrder.stream().filter(job -> job.job().id() == id).findFirst().orElse(null);
+  }
+
+  /** Leaves nothing on its way between jobs or stages. */
+  void drain() {
+    inOrder.forEach(RunningJob::drain);
+  }
+}

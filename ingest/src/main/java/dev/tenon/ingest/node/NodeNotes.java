@@ -1,0 +1,51 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.store.Shard;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+
+/**
+ * The node's own entries, in space 0: its id under key 1, and the catalog under key 2, as values.
+ */
+record NodeNotes(Shard shard) {
+  private static final byte[] ID = {1};
+  private static final byte[] CATALOG = {2};
+
+  NodeNotes(Store store) {
+    this(store.space(0).shard(0));
+  }
+
+  /** Made on first use, and durable before anything that depends on it. */
+  String id() {
+    if (get(ID).isMissing()) {
+      put(ID, TextValue.of(HexFormat.of().toHexDigits(new SecureRandom().nextLong(), 12)));
+    }
+    return get(ID).toString();
+  }
+
+  Document catalog() {
+    return get(CATALOG) instanceof Document catalog ? catalog : Document.EMPTY;
+  }
+
+  void saveCatalog(Document catalog) {
+    put(CATALOG, catalog);
+  }
+
+  private Value get(byte[] key) {
+    byte[] stored = shard.read(state -> state.get(key));
+    return stored == null ? Missing.ABSENT : Encoding.valueAt(stored, 0);
+  }
+
+  private void put(byte[] key, Value value) {
+    ByteWriter out = new ByteWriter();
+    value.writeTo(out);
+    shard.write(() -> shard.put(key, out));
+  }
+}

@@ -1,0 +1,18 @@
+package dev.tenon.ingest.node;
+
+import java.time.InstantSource;
+
+/**
+ * @param maxStateBytes reading pauses while the state takes more memory than this
+ * @param deadLetterBytes kept for each table or collection; beyond it the oldest go
+ */
+public record NodeOptions(
+    int threads, long maxStateBytes, long deadLetterBytes, InstantSource clock) {
+  public static NodeOptions defaults() {
+    return new NodeOptions(
+        Runtime.getRuntime().availableProcessors(),
+        Long.MAX_VALUE,
+        64 << 20,
+        InstantSource.system());
+  }
+}

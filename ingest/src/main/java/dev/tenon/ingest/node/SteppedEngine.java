@@ -1,0 +1,213 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.broker.Broker;
+import dev.tenon.ingest.job.RunningJob;
+import dev.tenon.ingest.job.Surroundings;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.store.Parallel;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.Document;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine without threads: each request becomes a command or a condition of the stepper. A
+ * {@link Node} steps it in a loop; a simulation steps it by hand.
+ */
+public class SteppedEngine implements Engine {
+  final Stepper stepper;
+  private final Store store;
+  private final Broker broker;
+  private final NodeNotes notes;
+
+  /**
+   * @param background runs the tasks that block, at any later time and in any order
+   * @param wake called when a step would have something to do
+   */
+  public SteppedEngine(
+      Store store,
+      Broker broker,
+      NodeOptions options,
+      MeterRegistry meters,
+      Parallel parallel,
+      Executor background,
+      Runnable wake) {
+    this.store = store;
+    this.broker = broker;
+    notes = new NodeNotes(store);
+    Surroundings surroundings =
+        new Surroundings(
+            notes.id(),
+            store,
+            broker,
+            parallel,
+            background,
+            options.clock(),
+            options.deadLetterBytes(),
+            wake);
+    stepper = new Stepper(surroundings, options.maxStateBytes(), meters);
+    Gauge.builder("tenon.state.memory", store, Store::memoryBytes)
+        .description("Memory that all state takes")
+        .baseUnit("bytes")
+        .register(meters);
+    Gauge.builder("tenon.log", store, Store::logBytes)
+        .description("Size of the commit log that a restart would replay")
+        .baseUnit("bytes")
+        .register(meters);
+  }
+
+  /** Takes one step, and returns whether it did anything. Only one thread may call this. */
+  public final boolean step() {
+    return stepper.step();
+  }
+
+  @Override
+  public Document storedCatalog() {
+    return notes.catalog();
+  }
+
+  @Override
+  public CompletableFuture<Void> deploy(Document catalog, List<Job> jobs) {
+    if (catalog.equals(notes.catalog())) {
+      // As at start, which must work on a full disk too.
+      return stepper.run(() -> stepper.deploy(jobs));
+    }
+    // A deployment cannot be undone, so first see that the disk takes a commit.
+    return stepper
+        .submit(stepper.committer::commit)
+        .thenCompose(diskWorks -> stepper.submit(() -> deployAndCommit(catalog, jobs)));
+  }
+
+  private CompletableFuture<Void> deployAndCommit(Document catalog, List<Job> jobs) {
+    notes.saveCatalog(catalog);
+    stepper.deploy(jobs);
+    return stepper.committer.commitEventually();
+  }
+
+  @Override
+  public @Nullable Relation open(String name) {
+    while (true) {
+      Jobs jobs = stepper.jobs();
+      RunningJob job = jobs.byName().get(name);
+      if (job == null || !job.hasRows()) {
+        return null;
+      }
+      if (job.hold()) {
+        return new HeldRelation(job, stepper);
+      }
+      if (jobs.equals(stepper.jobs())) {
+        throw shuttingDown();
+      }
+    }
+  }
+
+  static TenonException shuttingDown() {
+    return new TenonException(ErrorCode.SHUTTING_DOWN, "Tenon is shutting down.");
+  }
+
+  @Override
+  public Cursor<DocumentRow> read(Input.Records input) {
+    return new TopicCursor(input, broker);
+  }
+
+  @Override
+  public CompletableFuture<Void> awaitFresh(Collection<Long> jobIds, Duration patience) {
+    return Freshness.await(stepper, jobIds, patience);
+  }
+
+  @Override
+  public CompletableFuture<Void> checkpoint(Duration patience) {
+    List<RunningJob> jobs = stepper.jobs().inOrder();
+    return Failures.within(
+        patience,
+        Freshness.published(stepper, jobs),
+        () ->
+            jobs.stream()
+                .filter(job -> job.outbox().trouble() != null)
+                .map(job -> job.job().name() + ": " + job.outbox().trouble())
+                .findFirst()
+                .orElse("The commit or its output is still being written."));
+  }
+
+  @Override
+  public CompletableFuture<Void> vacuum() {
+    // Published output and dropped jobs hold rows too, so they must be gone first.
+    return Freshness.published(stepper, stepper.jobs().inOrder())
+        .thenCompose(
+            published -> stepper.submit(() -> stepper.when(() -> !stepper.hasStoppingJobs())))
+        .thenCompose(dropped -> stepper.submit(stepper.committer::commit))
+        .thenCompose(
+            committed ->
+                stepper.submit(
+                    () -> {
+                      long ticket = store.requestCompaction();
+                      return stepper.when(() -> stepper.housekeeper.hasCompacted(ticket));
+                    }));
+  }
+
+  @Override
+  public void backup(OutputStream out) {
+    store.backup(out);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> resume(long jobId) {
+    return stepper.submit(
+        () -> {
+          RunningJob job = stepper.jobs().withId(jobId);
+          return job != null && job.skipGaps()
+              ? stepper.committer.commit().thenApply(durable -> true)
+              : CompletableFuture.completedFuture(false);
+        });
+  }
+
+  @Override
+  public List<JobStatus> status() {
+    return stepper.jobs().inOrder().stream().map(RunningJob::status).toList();
+  }
+
+  @Override
+  public Cursor<DeadLetter> deadLetters() {
+    return new DeadLetterCursor(stepper.jobs());
+  }
+
+  @Override
+  public CompletableFuture<Long> deleteDeadLetters(Predicate<DeadLetter> which) {
+    return CompletableFuture.supplyAsync(
+            () -> new DeadLetterCursor(stepper.jobs()).find(which),
+            stepper.surroundings.background())
+        .thenCompose(places -> stepper.submit(() -> delete(places)));
+  }
+
+  private CompletableFuture<Long> delete(List<DeadLetterCursor.Place> places) {
+    long deleted =
+        places.stream()
+            .filter(place -> stepper.jobs().inOrder().contains(place.job()))
+            .filter(place -> place.job().deadLetters().delete(place.number()))
+            .count();
+    return stepper.committer.commit().thenApply(durable -> deleted);
+  }
+
+  @Override
+  public Topics topics() {
+    return broker;
+  }
+}

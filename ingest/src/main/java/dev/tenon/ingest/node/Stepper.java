@@ -1,0 +1,205 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.job.RunningJob;
+import dev.tenon.ingest.job.Surroundings;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.store.Store;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's duty cycle. One thread calls {@link #step} again and again; others hand it work and
+ * wait on conditions. It starts no thread itself, so a test can step it by hand.
+ */
+final class Stepper {
+  private static final long LONGEST_REST_MILLIS = 100;
+
+  final Surroundings surroundings;
+  final Committer committer;
+  final Housekeeper housekeeper;
+  private final Brakes brakes;
+  private final ProgressLog progress = new ProgressLog();
+
+  /** No longer than there are requests in flight, which the server bounds. */
+  private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
+
+  private final List<Condition> conditions = new ArrayList<>();
+  private final Set<CompletableFuture<?>> unanswered =
+      Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+
+  /** Jobs that are gone, but whose state somebody is still reading. */
+  private final Set<Long> stopping = new HashSet<>();
+
+  private volatile Jobs jobs = Jobs.NONE;
+  private volatile boolean reading = true;
+  private volatile @Nullable TenonException ended;
+
+  private record Condition(BooleanSupplier holds, CompletableFuture<Void> met) {}
+
+  Stepper(Surroundings surroundings, long maxStateBytes, MeterRegistry meters) {
+    this.surroundings = surroundings;
+    committer = new Committer(surroundings, meters);
+    housekeeper = new Housekeeper(surroundings);
+    brakes = new Brakes(surroundings.store(), maxStateBytes);
+  }
+
+  Jobs jobs() {
+    return jobs;
+  }
+
+  /** Returns whether it did anything; if not, it may rest. */
+  boolean step() {
+    boolean worked = false;
+    for (int left = commands.size(); left > 0; left--) {
+      commands.remove().run();
+      worked = true;
+    }
+    brakes.apply(jobs, committer.trouble());
+    boolean changed = false;
+    for (RunningJob job : jobs.inOrder()) {
+      changed |= reading && job.read();
+      changed |= job.drain();
+      if (reading && job.fireTimers()) {
+        changed = true;
+        job.drain();
+      }
+      changed |= job.publish();
+    }
+    if (changed) {
+      committer.noteChange();
+    }
+    worked |= checkConditions();
+    progress.look(jobs, surroundings.clock().millis());
+    worked |= committer.step(jobs, progress.isCatchingUp());
+    housekeeper.step();
+    return worked || changed;
+  }
+
+  long restMillis() {
+    return Math.min(LONGEST_REST_MILLIS, committer.millisUntilDue(jobs, progress.isCatchingUp()));
+  }
+
+  private boolean checkConditions() {
+    boolean any = false;
+    for (Condition condition : List.copyOf(conditions)) {
+      try {
+        if (!condition.met.isDone() && condition.holds.getAsBoolean()) {
+          any |= condition.met.complete(null);
+        }
+      } catch (TenonException neverWill) {
+        any |= condition.met.completeExceptionally(neverWill);
+      }
+    }
+    conditions.removeIf(condition -> condition.met.isDone());
+    return any;
+  }
+
+  /** Runs {@code work} between two steps. If it throws, the node stops without committing. */
+  CompletableFuture<Void> run(Runnable work) {
+    return submit(
+        () -> {
+          work.run();
+          return CompletableFuture.allOf();
+        });
+  }
+
+  /**
+   * Like {@link #run}, for work that ends later. The answer completes on another thread, which may
+   * block.
+   */
+  <T> CompletableFuture<T> submit(Supplier<CompletableFuture<T>> work) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    unanswered.add(answer);
+    var unused = answer.whenComplete((value, failure) -> unanswered.remove(answer));
+    TenonException reason = ended;
+    if (reason != null) {
+      answer.completeExceptionally(reason);
+    } else {
+      commands.add(() -> forward(work.get(), answer));
+      surroundings.wake().run();
+    }
+    return answer;
+  }
+
+  private <T> void forward(CompletableFuture<T> result, CompletableFuture<T> answer) {
+    // A caller that gives up must not leave its condition behind.
+    var unused = answer.whenComplete((value, failure) -> result.cancel(false));
+    unused =
+        result.whenCompleteAsync(
+            (value, failure) -> {
+              if (failure == null) {
+                answer.complete(value);
+              } else {
+                answer.completeExceptionally(Failures.unwrap(failure));
+              }
+            },
+            surroundings.background());
+  }
+
+  /**
+   * Completes, on the stepping thread, after the first step that leaves {@code condition} true.
+   * Fails if the condition throws. Only for that thread.
+   */
+  CompletableFuture<Void> when(BooleanSupplier condition) {
+    CompletableFuture<Void> met = new CompletableFuture<>();
+    conditions.add(new Condition(condition, met));
+    return met;
+  }
+
+  /** Only for the stepping thread. */
+  void deploy(List<Job> wanted) {
+    Jobs before = jobs;
+    jobs = Deployment.apply(before, wanted, surroundings);
+    for (RunningJob job : before.inOrder()) {
+      if (!jobs.inOrder().contains(job)) {
+        long id = job.job().id();
+        stopping.add(id);
+        var unused = job.stop().thenCompose(released -> run(() -> forget(id)));
+      }
+    }
+    dropUnusedSpaces();
+  }
+
+  private void forget(long jobId) {
+    stopping.remove(jobId);
+    dropUnusedSpaces();
+  }
+
+  boolean hasStoppingJobs() {
+    return !stopping.isEmpty();
+  }
+
+  /** Also those that a crash left behind. */
+  private void dropUnusedSpaces() {
+    Store store = surroundings.store();
+    for (long spaceId : List.copyOf(store.spaceIds())) {
+      long owner = RunningJob.ownerOf(spaceId);
+      if (owner != 0 && jobs.withId(owner) == null && !stopping.contains(owner)) {
+        store.drop(spaceId);
+        committer.noteChange();
+      }
+    }
+  }
+
+  void stopReading() {
+    reading = false;
+  }
+
+  /** There will be no more steps: fails all who wait, and all who ask from now on. */
+  void end(TenonException reason) {
+    ended = reason;
+    List.copyOf(unanswered).forEach(answer -> answer.completeExceptionally(reason));
+  }
+}

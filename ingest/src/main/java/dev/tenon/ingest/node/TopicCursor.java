@@ -1,0 +1,120 @@
+package dev.tenon.ingest.node;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.ingest.broker.Broker;
+import dev.tenon.ingest.broker.Delivery;
+import dev.tenon.ingest.broker.Message;
+import dev.tenon.ingest.broker.Reader;
+import dev.tenon.ingest.broker.Subscription;
+import dev.tenon.ingest.format.Decoder;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Feed;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.Value;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The records that a topic holds when the cursor is made, read without any job. */
+final class TopicCursor implements Cursor<DocumentRow>, Decoder.Sink {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Input.Records input;
+  private final Decoder decoder;
+  private final Semaphore delivered = new Semaphore(0);
+  private final Reader reader;
+  private final Queue<DocumentRow> decoded = new ArrayDeque<>();
+
+  /** The end offset of each partition that is not finished. */
+  private final Map<Integer, Long> ends = new HashMap<>();
+
+  TopicCursor(Input.Records input, Broker broker) {
+    this.input = input;
+    decoder = new Decoder(input);
+    Feed feed = input.feed();
+    Topics.Bounds bounds;
+    try {
+      bounds = broker.bounds(feed.topic()).join();
+    } catch (CompletionException failure) {
+      throw Failures.unwrap(failure) instanceof TenonException expected ? expected : failure;
+    }
+    for (int partition = 0; partition < bounds.ends().size(); partition++) {
+      if (bounds.ends().get(partition) > bounds.starts().get(partition)) {
+        ends.put(partition, bounds.ends().get(partition));
+      }
+    }
+    Subscription all = new Subscription(0, feed.topic(), feed.start(), null, Map.of());
+    reader = broker.read(null, List.of(all), delivered::release);
+  }
+
+  @Override
+  public @Nullable DocumentRow next() {
+    while (decoded.isEmpty() && !ends.isEmpty()) {
+      Delivery delivery = reader.poll();
+      if (delivery instanceof Delivery.Batch batch) {
+        decode(batch);
+      } else if (delivery instanceof Delivery.Gap gap) {
+        throw unreadable(gap.description());
+      } else {
+        awaitDelivery();
+      }
+    }
+    return decoded.poll();
+  }
+
+  private void decode(Delivery.Batch batch) {
+    long end = ends.getOrDefault(batch.partition(), 0L);
+    for (Message message : batch.messages()) {
+      if (message.offset() < end) {
+        decoder.decode(message, new Origin(0, 0, batch.partition(), message.offset(), 0), this);
+      }
+    }
+    if (batch.nextOffset() >= end) {
+      ends.remove(batch.partition());
+    }
+  }
+
+  private void awaitDelivery() {
+    try {
+      if (!delivered.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw unreadable(requireNonNullElse(reader.trouble(), "The broker sends nothing."));
+      }
+      delivered.drainPermits();
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new TenonException(ErrorCode.SHUTTING_DOWN, "The read was interrupted.", interrupted);
+    }
+  }
+
+  private TenonException unreadable(String why) {
+    return new TenonException(
+        ErrorCode.BROKER_UNAVAILABLE, "Cannot read " + input.source() + ". " + why);
+  }
+
+  @Override
+  public void accept(Row row) {
+    decoded.add((DocumentRow) row);
+  }
+
+  @Override
+  public void reject(Origin origin, Value key, Value raw, String reason) {}
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}
