@@ -71,7 +71,7 @@ public final class Node extends SteppedEngine implements AutoCloseable {
     try {
       while (running) {
         wakeUps.drainPermits();
-        if (!stepper.step()) {
+        if (!step()) {
           boolean unused = wakeUps.tryAcquire(stepper.restMillis(), TimeUnit.MILLISECONDS);
         }
       }

@@ -7,13 +7,13 @@ import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.store.Store;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -36,8 +36,7 @@ final class Stepper {
   private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
 
   private final List<Condition> conditions = new ArrayList<>();
-  private final Set<CompletableFuture<?>> unanswered =
-      Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+  private final Map<Object, CompletableFuture<?>> unanswered = new ConcurrentHashMap<>();
 
   /** Jobs that are gone, but whose state somebody is still reading. */
   private final Set<Long> stopping = new HashSet<>();
@@ -121,8 +120,9 @@ final class Stepper {
    */
   <T> CompletableFuture<T> submit(Supplier<CompletableFuture<T>> work) {
     CompletableFuture<T> answer = new CompletableFuture<>();
-    unanswered.add(answer);
-    var unused = answer.whenComplete((value, failure) -> unanswered.remove(answer));
+    Object ticket = new Object();
+    unanswered.put(ticket, answer);
+    var unused = answer.whenComplete((value, failure) -> unanswered.remove(ticket));
     TenonException reason = ended;
     if (reason != null) {
       answer.completeExceptionally(reason);
@@ -200,6 +200,6 @@ final class Stepper {
   /** There will be no more steps: fails all who wait, and all who ask from now on. */
   void end(TenonException reason) {
     ended = reason;
-    List.copyOf(unanswered).forEach(answer -> answer.completeExceptionally(reason));
+    unanswered.values().forEach(answer -> answer.completeExceptionally(reason));
   }
 }

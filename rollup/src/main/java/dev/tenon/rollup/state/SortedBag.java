@@ -2,7 +2,7 @@ package dev.tenon.rollup.state;
 
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
-import dev.tenon.rollup.state.Node.Cell;
+import dev.tenon.rollup.state.BagNode.Cell;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -25,7 +25,7 @@ public final class SortedBag<E> implements Iterable<E> {
   private final Comparator<? super E> order;
   private final Pages pages;
   private final List<Long> freedPages = new ArrayList<>(0);
-  private Node<E> root = Node.emptyLeaf();
+  private BagNode<E> root = BagNode.emptyLeaf();
   private long size;
   private long bytes;
 
@@ -50,18 +50,18 @@ public final class SortedBag<E> implements Iterable<E> {
   }
 
   public void add(E element) {
-    Node<E> sibling = insert(root, element);
+    BagNode<E> sibling = insert(root, element);
     if (sibling != null) {
-      root = new Node<>(true, new ArrayList<>(List.of(root.asChild(), sibling.asChild())));
+      root = new BagNode<>(true, new ArrayList<>(List.of(root.asChild(), sibling.asChild())));
     }
     size++;
   }
 
-  private @Nullable Node<E> insert(Node<E> node, E element) {
+  private @Nullable BagNode<E> insert(BagNode<E> node, E element) {
     node.changed = true;
     int index = countLeading(node, other -> order.compare(other, element) <= 0);
     if (node.isBranch) {
-      Node<E> sibling = insert(child(node, index - 1), element);
+      BagNode<E> sibling = insert(child(node, index - 1), element);
       if (sibling == null) {
         return null;
       }
@@ -86,7 +86,7 @@ public final class SortedBag<E> implements Iterable<E> {
     }
     size--;
     while (root.isBranch && root.cells.size() == 1) {
-      Node<E> onlyChild = child(root, 0);
+      BagNode<E> onlyChild = child(root, 0);
       free(root.cells.get(0));
       root = onlyChild;
     }
@@ -94,7 +94,7 @@ public final class SortedBag<E> implements Iterable<E> {
   }
 
   /** Nodes are dropped when empty and never merged, which keeps this short. */
-  private boolean remove(Node<E> node, E element) {
+  private boolean remove(BagNode<E> node, E element) {
     int index = countLeading(node, other -> order.compare(other, element) <= 0) - 1;
     if (node.isBranch ? !remove(child(node, index), element) : !holdsAt(node, index, element)) {
       return false;
@@ -114,7 +114,7 @@ public final class SortedBag<E> implements Iterable<E> {
 
   /** The element that ties with {@code probe}. */
   public @Nullable E find(E probe) {
-    Node<E> node = root;
+    BagNode<E> node = root;
     while (true) {
       int index = countLeading(node, other -> order.compare(other, probe) <= 0) - 1;
       if (!node.isBranch) {
@@ -126,7 +126,7 @@ public final class SortedBag<E> implements Iterable<E> {
 
   /** The bag must not be empty. */
   public E first() {
-    Node<E> node = root;
+    BagNode<E> node = root;
     while (node.isBranch) {
       node = child(node, 0);
     }
@@ -135,7 +135,7 @@ public final class SortedBag<E> implements Iterable<E> {
 
   /** The bag must not be empty. */
   public E last() {
-    Node<E> node = root;
+    BagNode<E> node = root;
     while (node.isBranch) {
       node = child(node, node.cells.size() - 1);
     }
@@ -154,12 +154,12 @@ public final class SortedBag<E> implements Iterable<E> {
   }
 
   private final class Walk implements Iterator<E> {
-    private final Node<E> node;
+    private final BagNode<E> node;
     private int index;
     private long repeatsGiven;
     private @Nullable Walk below;
 
-    Walk(Node<E> node, Predicate<E> isSkipped) {
+    Walk(BagNode<E> node, Predicate<E> isSkipped) {
       this.node = node;
       index = countLeading(node, isSkipped);
       if (node.isBranch) {
@@ -194,7 +194,7 @@ public final class SortedBag<E> implements Iterable<E> {
   }
 
   /** How many leading cells pass {@code test}. A branch's first cell always does. */
-  private int countLeading(Node<E> node, Predicate<E> test) {
+  private int countLeading(BagNode<E> node, Predicate<E> test) {
     int low = node.isBranch ? 1 : 0;
     int high = node.cells.size();
     while (low < high) {
@@ -208,14 +208,14 @@ public final class SortedBag<E> implements Iterable<E> {
     return low;
   }
 
-  private boolean holdsAt(Node<E> leaf, int index, E element) {
+  private boolean holdsAt(BagNode<E> leaf, int index, E element) {
     return index >= 0 && order.compare(leaf.cells.get(index).element(codec), element) == 0;
   }
 
-  private Node<E> child(Node<E> branch, int index) {
+  private BagNode<E> child(BagNode<E> branch, int index) {
     Cell<E> cell = branch.cells.get(index);
     if (cell.child == null) {
-      cell.child = Node.read(new ByteReader(pages.read(cell.number)));
+      cell.child = BagNode.read(new ByteReader(pages.read(cell.number)));
     }
     return cell.child;
   }
@@ -229,7 +229,7 @@ public final class SortedBag<E> implements Iterable<E> {
   /** Becomes an empty bag, and forgets the one before without touching what is stored. */
   public void reset() {
     if (size > 0) {
-      root = Node.emptyLeaf();
+      root = BagNode.emptyLeaf();
     }
     size = 0;
     bytes = 0;
@@ -241,7 +241,7 @@ public final class SortedBag<E> implements Iterable<E> {
     size = in.readVarint();
     if (size > 0) {
       bytes = in.readVarint();
-      root = Node.read(in);
+      root = BagNode.read(in);
     }
   }
 
@@ -255,14 +255,14 @@ public final class SortedBag<E> implements Iterable<E> {
     }
   }
 
-  private void storeChildren(Node<E> node) {
+  private void storeChildren(BagNode<E> node) {
     for (int i = 0; node.isBranch && i < node.cells.size(); i++) {
       Cell<E> cell = node.cells.get(i);
-      Node<E> child = cell.child;
+      BagNode<E> child = cell.child;
       if (child != null && child.changed) {
         storeChildren(child);
         cell.number = cell.number == 0 ? pages.allocate() : cell.number;
-        ByteWriter page = new ByteWriter(Node.SPLIT_BYTES + 64);
+        ByteWriter page = new ByteWriter(BagNode.SPLIT_BYTES + 64);
         child.writeTo(page);
         pages.write(cell.number, page);
         child.changed = false;
@@ -277,7 +277,7 @@ public final class SortedBag<E> implements Iterable<E> {
     reset();
   }
 
-  private void freeChildren(Node<E> node) {
+  private void freeChildren(BagNode<E> node) {
     for (int i = 0; node.isBranch && i < node.cells.size(); i++) {
       freeChildren(child(node, i));
       free(node.cells.get(i));

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * In a branch, a cell's element is a lower bound of its child, except in the first cell.
  */
-final class Node<E> {
+final class BagNode<E> {
   static final int SPLIT_BYTES = 2048;
 
   /** So that a split leaves every branch with two children, however large the elements. */
@@ -36,7 +36,7 @@ final class Node<E> {
     /** A count, or a page number, which is 0 until the child is first stored. */
     long number;
 
-    @Nullable Node<E> child;
+    @Nullable BagNode<E> child;
 
     Cell(byte[] array, int start, int size, long number) {
       this.array = array;
@@ -53,16 +53,16 @@ final class Node<E> {
     }
   }
 
-  Node(boolean isBranch, List<Cell<E>> cells) {
+  BagNode(boolean isBranch, List<Cell<E>> cells) {
     this.isBranch = isBranch;
     this.cells = cells;
   }
 
-  static <E> Node<E> emptyLeaf() {
-    return new Node<>(false, new ArrayList<>());
+  static <E> BagNode<E> emptyLeaf() {
+    return new BagNode<>(false, new ArrayList<>());
   }
 
-  static <E> Node<E> read(ByteReader in) {
+  static <E> BagNode<E> read(ByteReader in) {
     int header = in.readCount();
     List<Cell<E>> cells = new ArrayList<>(header / 2 + 1);
     for (int i = 0; i < header / 2; i++) {
@@ -71,7 +71,7 @@ final class Node<E> {
       in.skip(size);
       cells.add(new Cell<>(in.array(), start, size, in.readVarint()));
     }
-    return new Node<>(header % 2 == 1, cells);
+    return new BagNode<>(header % 2 == 1, cells);
   }
 
   void writeTo(ByteWriter out) {
@@ -93,7 +93,7 @@ final class Node<E> {
   }
 
   /** If this node is too big after a cell was put at {@code index}, gives up its later cells. */
-  @Nullable Node<E> splitAfterInsert(int index) {
+  @Nullable BagNode<E> splitAfterInsert(int index) {
     int bytes = 0;
     for (Cell<E> cell : cells) {
       bytes += cell.size + 2;
@@ -104,7 +104,7 @@ final class Node<E> {
     // Elements that come in order would otherwise leave every page half empty.
     int kept = index == cells.size() - 1 ? cells.size() - 2 : cells.size() / 2;
     List<Cell<E>> later = cells.subList(kept, cells.size());
-    Node<E> sibling = new Node<>(isBranch, new ArrayList<>(later));
+    BagNode<E> sibling = new BagNode<>(isBranch, new ArrayList<>(later));
     later.clear();
     return sibling;
   }

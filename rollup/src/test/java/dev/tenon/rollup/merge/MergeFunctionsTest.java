@@ -1,0 +1,232 @@
+package dev.tenon.rollup.merge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.Expression.Constant;
+import dev.tenon.rollup.expression.Expression.Field;
+import dev.tenon.rollup.expression.Expression.Slot;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.plan.Exchange;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.state.MapState;
+import dev.tenon.rollup.state.Pages;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.FloatValue;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.SortOrder;
+import dev.tenon.rollup.value.Value;
+import dev.tenon.rollup.value.ValueOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Each assertion runs its function in memory, stored after every record, and with withdrawals. */
+class MergeFunctionsTest {
+  private static final Expression RECORD = new Slot(0);
+  private static final Key KEY = Exchange.ONLY_ROW;
+  private static final String DECOY = "{'x':999,'by':999,'k':'decoy'}";
+
+  @Test
+  void arbitraryPrefersAValueToNull() {
+    assertMerges(call("ARBITRARY", "x"), "'a'", "{'x':null}", "{'x':'a'}", "{}");
+    assertMerges(call("ARBITRARY", "x"), "null", "{'x':null}", "{}");
+  }
+
+  @Test
+  void maxByLetsNullCompeteButNotAbsent() {
+    String[] records = {"{'x':1,'by':1}", "{'x':null,'by':2}", "{'by':3}", "{'x':4,'by':null}"};
+    assertMerges(call("MAX_BY", "x", "by"), "null", records);
+    Modifiers ignoringNulls = new Modifiers(false, true, false, List.of(), Modifiers.NO_LIMIT);
+    assertMerges(with(call("MAX_BY", "x", "by"), ignoringNulls), "1", records);
+  }
+
+  @Test
+  void aTieGoesToTheLaterRecord() {
+    assertMerges(call("MAX_BY", "x", "by"), "1", "{'x':2,'by':5}", "{'x':1,'by':5.0}");
+    assertMerges(call("MIN_BY", "x", "by"), "2", "{'x':1,'by':5}", "{'x':2,'by':5}");
+  }
+
+  @Test
+  void aStarPicksEachFieldByItself() {
+    String[] records = {"{'by':2,'a':2,'b':null}", "{'by':1,'a':1,'b':1,'c':1}", "{'by':3,'a':3}"};
+    assertMerges(star("MAX_BY", false, field("by")), "{'by':3,'a':3,'b':null,'c':1}", records);
+    assertMerges(star("MAX_BY", true, field("by")), "{'by':3,'a':3,'b':1,'c':1}", records);
+    assertMerges(star("MIN_BY", false, field("by")), "{'by':1,'a':1,'b':1,'c':1}", records);
+    assertMerges(star("ARBITRARY", false), "{'by':3,'a':3,'b':1,'c':1}", records);
+  }
+
+  @Test
+  void sumsAreExactAndNeverWrap() {
+    assertMerges(call("SUM", "x"), "9223372036854775808", "{'x':9223372036854775807}", "{'x':1}");
+    assertMerges(call("SUM", "x"), "0.3", "{'x':0.1}", "{'x':0.2}", "{'x':null}");
+    assertMerges(call("SUM", "x"), "null", "{}");
+    assertMerges(call("AVG", "x"), "1.5", "{'x':1}", "{'x':2}", "{}");
+  }
+
+  @Test
+  void aWithdrawnFloatLeavesNoTraceInASum() {
+    Sum sum = new Sum(false);
+    sum.add(new Contribution(new IntValue(1), Missing.ABSENT, Origin.NONE));
+    for (double number : new double[] {1e300, Double.NaN, Double.NEGATIVE_INFINITY}) {
+      Contribution contribution =
+          new Contribution(new FloatValue(number), Missing.ABSENT, Origin.NONE);
+      sum.add(contribution);
+      assertThat(sum.result()).isEqualTo(new FloatValue(number));
+      sum.withdraw(contribution);
+      assertThat(sum.result()).isEqualTo(new IntValue(1));
+    }
+  }
+
+  @Test
+  void aSumRefusesTextBeforeAnyStateIsTouched() {
+    Grouping grouping = new Grouping(List.of(), List.of(call("SUM", "x")));
+    assertThatThrownBy(() -> grouping.contribute(row("{'x':'5'}", 0)))
+        .hasMessageContaining("SUM needs a number but got the string \"5\"");
+  }
+
+  @Test
+  void distinctComparesAsKeysDo() {
+    Modifiers distinct = new Modifiers(true, false, false, List.of(), Modifiers.NO_LIMIT);
+    String[] records = {"{'x':'42'}", "{'x':42}", "{'x':42.0}", "{'x':'7'}", "{'x':'042'}", "{}"};
+    assertMerges(with(call("COUNT", "x"), distinct), "3", records);
+    assertMerges(with(call("ARRAY_AGG", "x"), distinct), "[42,'7','042']", records);
+    assertMerges(call("APPROX_DISTINCT", "x"), "3", records);
+  }
+
+  @Test
+  void arrayAggOrdersAndLimits() {
+    Aggregate plain = call("ARRAY_AGG", "x");
+    Modifiers topTwo = new Modifiers(false, false, false, List.of(SortOrder.DESCENDING), 2);
+    Aggregate recent =
+        new Aggregate(
+            plain.function(), plain.arguments(), List.of(field("by")), Constant.TRUE, topTwo);
+    assertMerges(
+        recent,
+        "['d','b']",
+        "{'x':'a','by':1}",
+        "{'x':'b','by':3}",
+        "{'x':'c'}",
+        "{'x':'d','by':3}");
+    assertMerges(plain, "[]", "{'x':null}");
+  }
+
+  @Test
+  void mapAggAppliesEachOperationInTurn() {
+    String[] records = {
+      "{'k':'a','x':1}",
+      "{'k':'a','x':2,'op':'insert'}",
+      "{'k':'b','x':2,'op':'UPDATE'}",
+      "{'k':7,'x':3}",
+      "{'k':'7','x':1,'op':'Update'}",
+      "{'k':'c','x':4}",
+      "{'k':'c','op':'delete'}",
+      "{'k':'a','x':5,'op':'ignore'}"
+    };
+    assertThat(inMemory(call("HMAP_AGG", "k", "x", "op"), rows(records)))
+        .isEqualTo(json("{'map':{'7':1,'a':1},'histogram':{'1':2}}"));
+    assertThat(stored(call("MAP_AGG", "k", "x", "op"), Set.of(0), rows(records), List.of()))
+        .isEqualTo(json("{'7':1,'a':1}"));
+  }
+
+  @Test
+  void approxDistinctIsCloseOnManyValues() {
+    List<Row> rows =
+        IntStream.range(0, 60_000).mapToObj(i -> row("{'x':" + i % 50_000 + "}", i)).toList();
+    IntValue estimate = (IntValue) inMemory(call("APPROX_DISTINCT", "x"), rows);
+    assertThat(estimate.value()).isBetween(47_500L, 52_500L);
+  }
+
+  @Test
+  void aModifierThatDoesNotApplyIsRefusedWithThoseItDoesApplyTo() {
+    assertThatThrownBy(() -> star("SUM", false))
+        .hasMessageContaining("SUM does not take *")
+        .hasMessageContaining("MAX_BY");
+  }
+
+  private static void assertMerges(Aggregate aggregate, String expected, String... records) {
+    List<Row> rows = rows(records);
+    List<Row> reversed = new ArrayList<>(rows);
+    Collections.reverse(reversed);
+    List<Value> results =
+        List.of(
+            inMemory(aggregate, rows),
+            inMemory(aggregate, reversed),
+            stored(aggregate, Set.of(), rows, List.of()),
+            stored(aggregate, Set.of(0), reversed, List.of(row(DECOY, 99))));
+    assertThat(results).usingElementComparator(ValueOrder::compare).containsOnly(json(expected));
+  }
+
+  private static Value inMemory(Aggregate aggregate, List<Row> rows) {
+    Grouping grouping = new Grouping(List.of(), List.of(aggregate));
+    Group group = new Group(grouping);
+    rows.forEach(row -> group.add(grouping.contribute(row)));
+    return group.result(KEY).get(0);
+  }
+
+  private static Value stored(
+      Aggregate aggregate, Set<Integer> withdrawing, List<Row> rows, List<Row> withdrawn) {
+    Grouping grouping = new Grouping(List.of(), List.of(aggregate));
+    Pages pages = new Pages();
+    pages.moveTo(new MapState(), KEY.bytes());
+    Group group = new Group(grouping, withdrawing, pages);
+    for (Row row : Stream.concat(withdrawn.stream(), rows.stream()).toList()) {
+      group.add(grouping.contribute(row));
+      ByteWriter out = new ByteWriter();
+      group.store(out);
+      group = new Group(grouping, withdrawing, pages);
+      group.load(new ByteReader(out.toByteArray()));
+    }
+    for (Row row : withdrawn) {
+      group.withdraw(grouping.contribute(row));
+    }
+    return group.result(KEY).get(0);
+  }
+
+  private static Aggregate call(String function, String... fields) {
+    return Aggregate.of(
+        function, Arrays.stream(fields).map(MergeFunctionsTest::field).toArray(Expression[]::new));
+  }
+
+  private static Aggregate star(String function, boolean ignoreNulls, Expression... more) {
+    Expression[] arguments =
+        Stream.concat(Stream.of(RECORD), Stream.of(more)).toArray(Expression[]::new);
+    return with(
+        Aggregate.of(function, arguments),
+        new Modifiers(false, ignoreNulls, true, List.of(), Modifiers.NO_LIMIT));
+  }
+
+  private static Aggregate with(Aggregate call, Modifiers modifiers) {
+    return new Aggregate(call.function(), call.arguments(), List.of(), Constant.TRUE, modifiers);
+  }
+
+  private static Expression field(String name) {
+    return new Field(RECORD, FieldName.of(name));
+  }
+
+  private static List<Row> rows(String... records) {
+    return IntStream.range(0, records.length)
+        .mapToObj(offset -> row(records[offset], offset))
+        .toList();
+  }
+
+  private static Row row(String record, long offset) {
+    return new Tuple(new Value[] {json(record)}, new Origin(0, 0, 0, offset, 0), 0, null);
+  }
+
+  private static Value json(String singleQuoted) {
+    return Json.parse(singleQuoted.replace('\'', '"'));
+  }
+}

@@ -1,0 +1,36 @@
+package dev.tenon.rollup.state;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.value.Key;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Entries in a map, with a count of the bytes written. */
+public final class MapState implements State {
+  private final Map<Key, byte[]> entries = new HashMap<>();
+  private long bytesWritten;
+
+  @Override
+  public byte[] get(byte[] key) {
+    return entries.get(Key.ofBytes(key));
+  }
+
+  @Override
+  public void put(byte[] key, ByteWriter value) {
+    entries.put(Key.ofBytes(key), value.toByteArray());
+    bytesWritten += value.size();
+  }
+
+  @Override
+  public void delete(byte[] key) {
+    entries.remove(Key.ofBytes(key));
+  }
+
+  public int size() {
+    return entries.size();
+  }
+
+  public long bytesWritten() {
+    return bytesWritten;
+  }
+}

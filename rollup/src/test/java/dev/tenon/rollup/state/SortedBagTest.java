@@ -1,0 +1,115 @@
+package dev.tenon.rollup.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class SortedBagTest {
+  private static final byte[] KEY = {1};
+  private static final Codec<String> TEXT =
+      new Codec<>() {
+        @Override
+        public void write(String element, ByteWriter out) {
+          out.writeSized(element.getBytes(UTF_8));
+        }
+
+        @Override
+        public String read(ByteReader in) {
+          return new String(in.readSized(), UTF_8);
+        }
+      };
+
+  private final MapState state = new MapState();
+
+  static IntStream seeds() {
+    return IntStream.range(0, 25);
+  }
+
+  private BagEntry<String> open() {
+    return new BagEntry<>(state, KEY, TEXT, Comparator.naturalOrder());
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void behavesAsASortedListThroughGrowthAndShrinkage(int seed) {
+    Random random = new Random(seed);
+    String padding = "x".repeat(List.of(0, 40, 700, 5000).get(seed % 4));
+    List<String> model = new ArrayList<>();
+    for (int round = 0; round < 40; round++) {
+      BagEntry<String> entry = open();
+      for (int step = random.nextInt(60); step > 0; step--) {
+        String element = random.nextInt(500) + padding;
+        if (random.nextInt(40) > round) {
+          entry.bag().add(element);
+          model.add(element);
+        } else {
+          String victim =
+              model.isEmpty() || random.nextInt(4) == 0
+                  ? element
+                  : model.get(random.nextInt(model.size()));
+          assertThat(entry.bag().remove(victim)).isEqualTo(model.remove(victim));
+        }
+      }
+      entry.save(state);
+      Collections.sort(model);
+      assertSame(open().bag(), model, random.nextInt(500) + padding);
+    }
+    BagEntry<String> entry = open();
+    model.forEach(entry.bag()::remove);
+    entry.save(state);
+    assertThat(state.size()).as("entries left by an emptied bag").isZero();
+  }
+
+  private static void assertSame(SortedBag<String> bag, List<String> model, String probe) {
+    assertThat(bag).containsExactlyElementsOf(model);
+    assertThat(bag.size()).isEqualTo(model.size());
+    assertThat(bag.find(probe)).isEqualTo(model.contains(probe) ? probe : null);
+    assertThat(bag.skipping(element -> element.compareTo(probe) < 0))
+        .toIterable()
+        .containsExactlyElementsOf(
+            model.stream().filter(element -> element.compareTo(probe) >= 0).toList());
+    if (!model.isEmpty()) {
+      assertThat(List.of(bag.first(), bag.last()))
+          .containsExactly(model.get(0), model.get(model.size() - 1));
+    }
+  }
+
+  @Test
+  void oneMoreElementRewritesOnlyAFewPagesOfALargeBag() {
+    BagEntry<String> entry = open();
+    IntStream.range(0, 100_000).forEach(number -> entry.bag().add("element " + number));
+    entry.save(state);
+    long before = state.bytesWritten();
+
+    BagEntry<String> again = open();
+    again.bag().add("element 5000 and a half");
+    again.save(state);
+
+    assertThat(state.bytesWritten() - before).isLessThan(5 * BagNode.SPLIT_BYTES);
+  }
+
+  @Test
+  void erasingDeletesEveryPage() {
+    BagEntry<String> entry = open();
+    IntStream.range(0, 50_000).forEach(number -> entry.bag().add("element " + number));
+    entry.save(state);
+    assertThat(state.size()).isGreaterThan(100);
+
+    BagEntry<String> again = open();
+    again.bag().erase();
+    again.save(state);
+
+    assertThat(state.size()).isZero();
+  }
+}
