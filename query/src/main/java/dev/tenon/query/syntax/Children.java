@@ -1,41 +1,41 @@
 package dev.tenon.query.syntax;
 
-import dev.tenon.query.syntax.Expression.And;
-import dev.tenon.query.syntax.Expression.ArrayOf;
-import dev.tenon.query.syntax.Expression.Between;
-import dev.tenon.query.syntax.Expression.Binary;
-import dev.tenon.query.syntax.Expression.Call;
-import dev.tenon.query.syntax.Expression.Case;
-import dev.tenon.query.syntax.Expression.Cast;
-import dev.tenon.query.syntax.Expression.Extract;
-import dev.tenon.query.syntax.Expression.Field;
-import dev.tenon.query.syntax.Expression.InList;
-import dev.tenon.query.syntax.Expression.InQuery;
-import dev.tenon.query.syntax.Expression.Is;
-import dev.tenon.query.syntax.Expression.Like;
-import dev.tenon.query.syntax.Expression.Negate;
-import dev.tenon.query.syntax.Expression.Not;
-import dev.tenon.query.syntax.Expression.ObjectOf;
-import dev.tenon.query.syntax.Expression.Or;
-import dev.tenon.query.syntax.Expression.Star;
-import dev.tenon.query.syntax.Expression.Subscript;
+import dev.tenon.query.syntax.Term.And;
+import dev.tenon.query.syntax.Term.ArrayOf;
+import dev.tenon.query.syntax.Term.Between;
+import dev.tenon.query.syntax.Term.Binary;
+import dev.tenon.query.syntax.Term.Call;
+import dev.tenon.query.syntax.Term.Case;
+import dev.tenon.query.syntax.Term.Cast;
+import dev.tenon.query.syntax.Term.Extract;
+import dev.tenon.query.syntax.Term.Field;
+import dev.tenon.query.syntax.Term.InList;
+import dev.tenon.query.syntax.Term.InQuery;
+import dev.tenon.query.syntax.Term.Is;
+import dev.tenon.query.syntax.Term.Like;
+import dev.tenon.query.syntax.Term.Negate;
+import dev.tenon.query.syntax.Term.Not;
+import dev.tenon.query.syntax.Term.ObjectOf;
+import dev.tenon.query.syntax.Term.Or;
+import dev.tenon.query.syntax.Term.Star;
+import dev.tenon.query.syntax.Term.Subscript;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the expressions directly inside another. */
 final class Children {
-  private final List<Expression> found = new ArrayList<>();
+  private final List<Term> found = new ArrayList<>();
 
   private Children() {}
 
-  static List<Expression> of(Expression expression) {
+  static List<Term> of(Term expression) {
     Children children = new Children();
     children.collect(expression);
     return List.copyOf(children.found);
   }
 
-  private void collect(Expression expression) {
+  private void collect(Term expression) {
     if (expression instanceof Field field) {
       add(field.base());
     } else if (expression instanceof Subscript subscript) {
@@ -82,8 +82,8 @@ final class Children {
     }
   }
 
-  private void add(@Nullable Expression... expressions) {
-    for (Expression expression : expressions) {
+  private void add(@Nullable Term... expressions) {
+    for (Term expression : expressions) {
       if (expression != null) {
         found.add(expression);
       }

@@ -5,16 +5,16 @@ import dev.tenon.query.grammar.TenonParser.IntervalContext;
 import dev.tenon.query.grammar.TenonParser.ParameterContext;
 import dev.tenon.query.grammar.TenonParser.RowCountContext;
 import dev.tenon.query.grammar.TenonParser.TypeContext;
-import dev.tenon.query.syntax.Expression.BooleanLiteral;
-import dev.tenon.query.syntax.Expression.Interval;
-import dev.tenon.query.syntax.Expression.Literal;
-import dev.tenon.query.syntax.Expression.Negate;
-import dev.tenon.query.syntax.Expression.NullLiteral;
-import dev.tenon.query.syntax.Expression.NumberLiteral;
-import dev.tenon.query.syntax.Expression.Parameter;
-import dev.tenon.query.syntax.Expression.StringLiteral;
-import dev.tenon.query.syntax.Expression.TypeName;
-import dev.tenon.query.syntax.Expression.UndefinedLiteral;
+import dev.tenon.query.syntax.Term.BooleanLiteral;
+import dev.tenon.query.syntax.Term.Interval;
+import dev.tenon.query.syntax.Term.Literal;
+import dev.tenon.query.syntax.Term.Negate;
+import dev.tenon.query.syntax.Term.NullLiteral;
+import dev.tenon.query.syntax.Term.NumberLiteral;
+import dev.tenon.query.syntax.Term.Parameter;
+import dev.tenon.query.syntax.Term.StringLiteral;
+import dev.tenon.query.syntax.Term.TypeName;
+import dev.tenon.query.syntax.Term.UndefinedLiteral;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.error.NearMiss;
@@ -123,7 +123,7 @@ final class Leaves {
   }
 
   /** Folds the sign into a number, so that the least 64-bit integer is a literal. */
-  static Expression negate(Expression operand, Position position) {
+  static Term negate(Term operand, Position position) {
     return operand instanceof NumberLiteral number && !number.text().startsWith("-")
         ? new NumberLiteral("-" + number.text(), number.value().negate(), position)
         : new Negate(operand, position);
@@ -133,7 +133,7 @@ final class Leaves {
     return new Parameter(content(parameter.stop), at(parameter));
   }
 
-  static Expression rowCount(RowCountContext count) {
+  static Term rowCount(RowCountContext count) {
     if (count.parameter() != null) {
       return parameter(count.parameter());
     }

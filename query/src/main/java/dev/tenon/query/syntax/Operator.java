@@ -2,7 +2,7 @@ package dev.tenon.query.syntax;
 
 import java.util.Arrays;
 
-/** What stands between the two sides of an {@link Expression.Binary}. */
+/** What stands between the two sides of an {@link Term.Binary}. */
 public enum Operator {
   MULTIPLY("*", Precedence.PRODUCT),
   DIVIDE("/", Precedence.PRODUCT),

@@ -1,8 +1,8 @@
 package dev.tenon.query.syntax;
 
-import static dev.tenon.query.syntax.ExpressionBuilder.each;
 import static dev.tenon.query.syntax.Leaves.at;
 import static dev.tenon.query.syntax.Leaves.identifier;
+import static dev.tenon.query.syntax.TermBuilder.each;
 
 import dev.tenon.query.grammar.TenonBaseVisitor;
 import dev.tenon.query.grammar.TenonParser.ArgumentContext;
@@ -23,36 +23,36 @@ import dev.tenon.query.grammar.TenonParser.ParenthesizedContext;
 import dev.tenon.query.grammar.TenonParser.PlaceholderContext;
 import dev.tenon.query.grammar.TenonParser.StructContext;
 import dev.tenon.query.grammar.TenonParser.TypedLiteralContext;
-import dev.tenon.query.syntax.Expression.ArrayOf;
-import dev.tenon.query.syntax.Expression.Branch;
-import dev.tenon.query.syntax.Expression.Call;
-import dev.tenon.query.syntax.Expression.Case;
-import dev.tenon.query.syntax.Expression.Cast;
-import dev.tenon.query.syntax.Expression.Column;
-import dev.tenon.query.syntax.Expression.Extract;
-import dev.tenon.query.syntax.Expression.Member;
-import dev.tenon.query.syntax.Expression.ObjectOf;
-import dev.tenon.query.syntax.Expression.TypeName;
+import dev.tenon.query.syntax.Term.ArrayOf;
+import dev.tenon.query.syntax.Term.Branch;
+import dev.tenon.query.syntax.Term.Call;
+import dev.tenon.query.syntax.Term.Case;
+import dev.tenon.query.syntax.Term.Cast;
+import dev.tenon.query.syntax.Term.Column;
+import dev.tenon.query.syntax.Term.Extract;
+import dev.tenon.query.syntax.Term.Member;
+import dev.tenon.query.syntax.Term.ObjectOf;
+import dev.tenon.query.syntax.Term.TypeName;
 import java.util.List;
 import org.antlr.v4.runtime.Token;
 
 /**
  * Builds the expressions that have no operator on the outside: literals, names, calls and the like.
  */
-final class PrimaryBuilder extends TenonBaseVisitor<Expression> {
-  private final ExpressionBuilder inner;
+final class PrimaryBuilder extends TenonBaseVisitor<Term> {
+  private final TermBuilder inner;
 
-  PrimaryBuilder(ExpressionBuilder inner) {
+  PrimaryBuilder(TermBuilder inner) {
     this.inner = inner;
   }
 
   @Override
-  public Expression visitConstant(ConstantContext tree) {
+  public Term visitConstant(ConstantContext tree) {
     return Leaves.literal(tree.start);
   }
 
   @Override
-  public Expression visitTypedLiteral(TypedLiteralContext tree) {
+  public Term visitTypedLiteral(TypedLiteralContext tree) {
     return new Cast(
         Leaves.literal(tree.stop),
         new TypeName(tree.start.getText(), List.of(), at(tree)),
@@ -61,22 +61,22 @@ final class PrimaryBuilder extends TenonBaseVisitor<Expression> {
   }
 
   @Override
-  public Expression visitInterval(IntervalContext tree) {
+  public Term visitInterval(IntervalContext tree) {
     return Leaves.interval(tree);
   }
 
   @Override
-  public Expression visitPlaceholder(PlaceholderContext tree) {
+  public Term visitPlaceholder(PlaceholderContext tree) {
     return Leaves.parameter(tree.parameter());
   }
 
   @Override
-  public Expression visitParenthesized(ParenthesizedContext tree) {
+  public Term visitParenthesized(ParenthesizedContext tree) {
     return inner.expression(tree.expression());
   }
 
   @Override
-  public Expression visitCase(CaseContext tree) {
+  public Term visitCase(CaseContext tree) {
     return new Case(
         inner.optional(tree.subject),
         each(tree.branch(), this::branch),
@@ -85,7 +85,7 @@ final class PrimaryBuilder extends TenonBaseVisitor<Expression> {
   }
 
   @Override
-  public Expression visitCast(CastContext tree) {
+  public Term visitCast(CastContext tree) {
     return new Cast(
         inner.expression(tree.expression()),
         Leaves.type(tree.type()),
@@ -94,36 +94,36 @@ final class PrimaryBuilder extends TenonBaseVisitor<Expression> {
   }
 
   @Override
-  public Expression visitExtract(ExtractContext tree) {
+  public Term visitExtract(ExtractContext tree) {
     return new Extract(
         identifier(tree.word().start), inner.expression(tree.expression()), at(tree));
   }
 
   @Override
-  public Expression visitNow(NowContext tree) {
+  public Term visitNow(NowContext tree) {
     return new Call(
         identifier(tree.start), List.of(), false, false, List.of(), null, null, at(tree));
   }
 
   @Override
-  public Expression visitArray(ArrayContext tree) {
+  public Term visitArray(ArrayContext tree) {
     return new ArrayOf(inner.expressions(tree.expression()), at(tree));
   }
 
   @Override
-  public Expression visitStruct(StructContext tree) {
+  public Term visitStruct(StructContext tree) {
     return new ObjectOf(
         each(tree.structField(), field -> member(field.start, field.expression())), at(tree));
   }
 
   @Override
-  public Expression visitObject(ObjectContext tree) {
+  public Term visitObject(ObjectContext tree) {
     return new ObjectOf(
         each(tree.objectField(), field -> member(field.start, field.expression())), at(tree));
   }
 
   @Override
-  public Expression visitCall(CallContext tree) {
+  public Term visitCall(CallContext tree) {
     ArgumentsContext inside =
         tree.arguments() == null ? new ArgumentsContext(tree, 0) : tree.arguments();
     return new Call(
@@ -138,13 +138,13 @@ final class PrimaryBuilder extends TenonBaseVisitor<Expression> {
   }
 
   @Override
-  public Expression visitColumn(ColumnContext tree) {
+  public Term visitColumn(ColumnContext tree) {
     return new Column(identifier(tree.start), at(tree));
   }
 
-  private Expression argument(ArgumentContext tree) {
+  private Term argument(ArgumentContext tree) {
     return tree.star() != null
-        ? ExpressionBuilder.star(null, tree.star())
+        ? TermBuilder.star(null, tree.star())
         : inner.expressionOrStar(tree.expression());
   }
 

@@ -12,8 +12,8 @@ public record Query(
     List<With> with,
     QueryBody body,
     List<SortKey> orderBy,
-    @Nullable Expression limit,
-    @Nullable Expression offset,
+    @Nullable Term limit,
+    @Nullable Term offset,
     Position position)
     implements QueryBody {
   public record With(Identifier name, Query query) implements Node {

@@ -9,18 +9,18 @@ public sealed interface QueryBody extends Node permits Query, QueryBody.Select, 
   record Select(
       boolean distinct,
       List<Item> items,
-      @Nullable Relation from,
-      @Nullable Expression where,
-      List<Expression> groupBy,
-      @Nullable Expression having,
+      @Nullable FromItem from,
+      @Nullable Term where,
+      List<Term> groupBy,
+      @Nullable Term having,
       Position position)
       implements QueryBody {}
 
   record Union(QueryBody left, QueryBody right, boolean all, Position position)
       implements QueryBody {}
 
-  /** A selected expression, or an {@link Expression.Star}, which has no alias. */
-  record Item(Expression expression, @Nullable Identifier alias) implements Node {
+  /** A selected expression, or an {@link Term.Star}, which has no alias. */
+  record Item(Term expression, @Nullable Identifier alias) implements Node {
     @Override
     public Position position() {
       return expression.position();

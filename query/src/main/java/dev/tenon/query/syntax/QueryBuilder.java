@@ -1,8 +1,8 @@
 package dev.tenon.query.syntax;
 
-import static dev.tenon.query.syntax.ExpressionBuilder.each;
 import static dev.tenon.query.syntax.Leaves.at;
 import static dev.tenon.query.syntax.Leaves.optionalIdentifier;
+import static dev.tenon.query.syntax.TermBuilder.each;
 
 import dev.tenon.query.grammar.TenonParser.JoinContext;
 import dev.tenon.query.grammar.TenonParser.JoinedContext;
@@ -15,18 +15,18 @@ import dev.tenon.query.grammar.TenonParser.SelectionContext;
 import dev.tenon.query.grammar.TenonParser.SubqueryContext;
 import dev.tenon.query.grammar.TenonParser.UnionContext;
 import dev.tenon.query.grammar.TenonParser.UnnestContext;
-import dev.tenon.query.syntax.Expression.Star;
-import dev.tenon.query.syntax.Relation.JoinKind;
+import dev.tenon.query.syntax.FromItem.JoinKind;
+import dev.tenon.query.syntax.Term.Star;
 import java.util.List;
 
 /** Builds queries and their FROM clauses from the parse tree. */
 final class QueryBuilder {
   private final Depth depth;
-  private final ExpressionBuilder expressions;
+  private final TermBuilder expressions;
 
   QueryBuilder(Depth depth) {
     this.depth = depth;
-    this.expressions = new ExpressionBuilder(depth);
+    this.expressions = new TermBuilder(depth);
   }
 
   Query query(QueryContext tree) {
@@ -47,8 +47,8 @@ final class QueryBuilder {
     if (tree.getChildCount() == 1 && body instanceof Query parenthesized) {
       return parenthesized;
     }
-    Expression limit = tree.limit() == null ? null : Leaves.rowCount(tree.limit().rowCount());
-    Expression offset = tree.offset() == null ? null : Leaves.rowCount(tree.offset().rowCount());
+    Term limit = tree.limit() == null ? null : Leaves.rowCount(tree.limit().rowCount());
+    Term offset = tree.offset() == null ? null : Leaves.rowCount(tree.offset().rowCount());
     return new Query(with, body, orderBy, limit, offset, at(tree));
   }
 
@@ -69,9 +69,9 @@ final class QueryBuilder {
 
   private QueryBody.Item item(SelectItemContext tree) {
     if (tree.star() != null) {
-      return new QueryBody.Item(ExpressionBuilder.star(null, tree.star()), null);
+      return new QueryBody.Item(TermBuilder.star(null, tree.star()), null);
     }
-    Expression expression = expressions.expressionOrStar(tree.expression());
+    Term expression = expressions.expressionOrStar(tree.expression());
     if (expression instanceof Star && tree.columnAlias() != null) {
       throw Leaves.error(
           tree.columnAlias().start,
@@ -84,12 +84,12 @@ final class QueryBuilder {
    * A comma binds looser than JOIN. Where that changes no row, the tree leans left all the same, so
    * UNNEST finds its array on its left.
    */
-  private Relation from(List<JoinedContext> groups) {
+  private FromItem from(List<JoinedContext> groups) {
     int levels = groups.stream().mapToInt(group -> 1 + group.join().size()).sum() - 1;
     depth.descend(levels, groups.get(0).start);
-    Relation result = joins(relation(groups.get(0).relation()), groups.get(0));
+    FromItem result = joins(relation(groups.get(0).relation()), groups.get(0));
     for (JoinedContext group : groups.subList(1, groups.size())) {
-      Relation first = relation(group.relation());
+      FromItem first = relation(group.relation());
       result =
           group.join().stream().anyMatch(QueryBuilder::dependsOnGrouping)
               ? cross(result, joins(first, group))
@@ -103,17 +103,17 @@ final class QueryBuilder {
     return join.RIGHT() != null || join.FULL() != null || join.USING() != null;
   }
 
-  private static Relation cross(Relation left, Relation right) {
-    return new Relation.Join(JoinKind.CROSS, left, right, null, List.of(), left.position());
+  private static FromItem cross(FromItem left, FromItem right) {
+    return new FromItem.Join(JoinKind.CROSS, left, right, null, List.of(), left.position());
   }
 
-  private Relation joins(Relation first, JoinedContext group) {
-    Relation left = first;
+  private FromItem joins(FromItem first, JoinedContext group) {
+    FromItem left = first;
     for (JoinContext join : group.join()) {
       JoinKind kind =
           join.kind == null ? JoinKind.INNER : Leaves.keyword(JoinKind.class, join.kind);
       left =
-          new Relation.Join(
+          new FromItem.Join(
               kind,
               left,
               relation(join.relation()),
@@ -124,18 +124,18 @@ final class QueryBuilder {
     return left;
   }
 
-  private Relation relation(RelationContext tree) {
+  private FromItem relation(RelationContext tree) {
     if (tree instanceof NamedContext named) {
-      return new Relation.Named(
+      return new FromItem.Named(
           Leaves.name(named.qualifiedName()), optionalIdentifier(named.tableAlias()), at(tree));
     } else if (tree instanceof SubqueryContext subquery) {
-      return new Relation.Subquery(
+      return new FromItem.Subquery(
           query(subquery.query()), optionalIdentifier(subquery.tableAlias()), at(tree));
     }
     return unnest((UnnestContext) tree);
   }
 
-  private Relation unnest(UnnestContext tree) {
+  private FromItem unnest(UnnestContext tree) {
     if (tree.element != null && tree.column != null) {
       throw Leaves.error(
           tree.column.start,
@@ -145,7 +145,7 @@ final class QueryBuilder {
       throw Leaves.error(
           tree.ordinal.start, "A second column needs WITH ORDINALITY after UNNEST(...).");
     }
-    return new Relation.Unnest(
+    return new FromItem.Unnest(
         expressions.expression(tree.expression()),
         optionalIdentifier(tree.tableAlias()),
         optionalIdentifier(tree.element != null ? tree.element : tree.column),

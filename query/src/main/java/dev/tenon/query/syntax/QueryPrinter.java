@@ -1,9 +1,9 @@
 package dev.tenon.query.syntax;
 
-import static dev.tenon.query.syntax.ExpressionPrinter.clause;
-import static dev.tenon.query.syntax.ExpressionPrinter.join;
-import static dev.tenon.query.syntax.ExpressionPrinter.list;
-import static dev.tenon.query.syntax.ExpressionPrinter.orderBy;
+import static dev.tenon.query.syntax.TermPrinter.clause;
+import static dev.tenon.query.syntax.TermPrinter.join;
+import static dev.tenon.query.syntax.TermPrinter.list;
+import static dev.tenon.query.syntax.TermPrinter.orderBy;
 
 import org.jspecify.annotations.Nullable;
 
@@ -36,16 +36,16 @@ final class QueryPrinter {
     return "(" + print((Query) body) + ")";
   }
 
-  private static String relation(Relation relation) {
-    if (relation instanceof Relation.Named named) {
+  private static String relation(FromItem relation) {
+    if (relation instanceof FromItem.Named named) {
       return named.name().sql() + alias(named.alias());
-    } else if (relation instanceof Relation.Subquery subquery) {
+    } else if (relation instanceof FromItem.Subquery subquery) {
       return "(" + print(subquery.query()) + ")" + alias(subquery.alias());
-    } else if (relation instanceof Relation.Unnest unnest) {
+    } else if (relation instanceof FromItem.Unnest unnest) {
       return unnest(unnest);
     }
-    Relation.Join join = (Relation.Join) relation;
-    String separator = join.right() instanceof Relation.Join ? ", " : " " + join.kind() + " JOIN ";
+    FromItem.Join join = (FromItem.Join) relation;
+    String separator = join.right() instanceof FromItem.Join ? ", " : " " + join.kind() + " JOIN ";
     return relation(join.left())
         + separator
         + relation(join.right())
@@ -55,7 +55,7 @@ final class QueryPrinter {
             : " USING (" + join(join.using(), ", ", Identifier::sql) + ")");
   }
 
-  private static String unnest(Relation.Unnest unnest) {
+  private static String unnest(FromItem.Unnest unnest) {
     String tail = (unnest.withOrdinality() ? " WITH ORDINALITY" : "") + alias(unnest.alias());
     if (unnest.column() != null && unnest.ordinal() != null) {
       return "UNNEST("

@@ -31,15 +31,21 @@ public final class SqlParser {
   }
 
   /** One or more expressions between commas, as in {@code PRIMARY_KEY='a, b'}. */
-  public static List<Expression> parseExpressions(String text) {
+  public static List<Term> parseExpressions(String text) {
     Tokenizer tokenizer = new Tokenizer(text);
     List<Token> tokens = tokenizer.nextStatement();
     if (tokenizer.hasMore()) {
       throw Leaves.error(
           tokens.get(tokens.size() - 1), "Unexpected ';'. Separate expressions with commas.");
     }
-    return new ExpressionBuilder(new Depth())
+    return new TermBuilder(new Depth())
         .expressions(parse(tokens, TenonParser::expressionList).expression());
+  }
+
+  /** One statement's text without its comments, and with single spaces between its tokens. */
+  public static String normalize(String statement) {
+    List<Token> tokens = new Tokenizer(statement).nextStatement();
+    return TermPrinter.join(tokens.subList(0, tokens.size() - 1), " ", Token::getText);
   }
 
   private static <T> T parse(List<Token> tokens, Function<TenonParser, T> rule) {

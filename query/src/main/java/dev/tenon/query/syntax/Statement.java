@@ -30,7 +30,7 @@ public sealed interface Statement extends Node {
     KEEP
   }
 
-  record Option(Identifier name, Expression.Literal value) implements Node {
+  record Option(Identifier name, Term.Literal value) implements Node {
     @Override
     public Position position() {
       return name.position();
@@ -44,7 +44,7 @@ public sealed interface Statement extends Node {
     }
   }
 
-  record Row(List<Expression> values, Position position) implements Node {}
+  record Row(List<Term> values, Position position) implements Node {}
 
   record Select(Query query, Position position) implements Statement {}
 
@@ -84,12 +84,11 @@ public sealed interface Statement extends Node {
   record Insert(Name target, List<Name> columns, List<Row> rows, Position position)
       implements Statement {}
 
-  record Delete(
-      Name target, @Nullable Identifier alias, @Nullable Expression where, Position position)
+  record Delete(Name target, @Nullable Identifier alias, @Nullable Term where, Position position)
       implements Statement {}
 
   /** SET. */
-  record Setting(String name, Expression.Literal value, Position position) implements Statement {}
+  record Setting(String name, Term.Literal value, Position position) implements Statement {}
 
   record Resume(Name input, Position position) implements Statement {}
 

@@ -1,8 +1,8 @@
 package dev.tenon.query.syntax;
 
-import static dev.tenon.query.syntax.ExpressionBuilder.each;
 import static dev.tenon.query.syntax.Leaves.at;
 import static dev.tenon.query.syntax.Leaves.name;
+import static dev.tenon.query.syntax.TermBuilder.each;
 
 import dev.tenon.query.grammar.TenonBaseVisitor;
 import dev.tenon.query.grammar.TenonParser.CheckpointContext;
@@ -25,16 +25,16 @@ import dev.tenon.query.grammar.TenonParser.SetContext;
 import dev.tenon.query.grammar.TenonParser.ShowContext;
 import dev.tenon.query.grammar.TenonParser.VacuumContext;
 import dev.tenon.query.grammar.TenonParser.WithOptionsContext;
-import dev.tenon.query.syntax.Expression.Literal;
 import dev.tenon.query.syntax.Statement.IfExists;
 import dev.tenon.query.syntax.Statement.Kind;
+import dev.tenon.query.syntax.Term.Literal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Builds one statement from its parse tree. */
 final class StatementBuilder extends TenonBaseVisitor<Statement> {
   private final Depth depth = new Depth();
-  private final ExpressionBuilder expressions = new ExpressionBuilder(depth);
+  private final TermBuilder expressions = new TermBuilder(depth);
   private final QueryBuilder queries = new QueryBuilder(depth);
 
   @Override
@@ -139,7 +139,7 @@ final class StatementBuilder extends TenonBaseVisitor<Statement> {
     String setting =
         tree.path() == null
             ? Leaves.content(tree.STRING().getSymbol())
-            : ExpressionPrinter.join(name(tree.path()).parts(), ".", Identifier::text);
+            : TermPrinter.join(name(tree.path()).parts(), ".", Identifier::text);
     return new Statement.Setting(setting, value(tree.optionValue()), at(tree));
   }
 

@@ -2,8 +2,8 @@ package dev.tenon.query.syntax;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.query.syntax.Expression.Column;
-import dev.tenon.query.syntax.Expression.NumberLiteral;
+import dev.tenon.query.syntax.Term.Column;
+import dev.tenon.query.syntax.Term.NumberLiteral;
 import dev.tenon.rollup.error.Position;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,9 +58,7 @@ class ExpressionSyntaxTest {
       a.b[c]                                      @ a.b; c
       """)
   void listsChildrenInWrittenOrder(String sql, String children) {
-    assertThat(Sql.expression(sql).children())
-        .map(Expression::sql)
-        .containsExactly(children.split("; "));
+    assertThat(Sql.expression(sql).children()).map(Term::sql).containsExactly(children.split("; "));
   }
 
   @Test

@@ -20,7 +20,7 @@ final class Sql {
     return ((Statement.Select) statement(sql)).query();
   }
 
-  static Expression expression(String sql) {
+  static Term expression(String sql) {
     return SqlParser.parseExpressions(sql).get(0);
   }
 

@@ -3,7 +3,7 @@ package dev.tenon.query.syntax;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.tenon.query.syntax.Expression.InList;
+import dev.tenon.query.syntax.Term.InList;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.error.Position;

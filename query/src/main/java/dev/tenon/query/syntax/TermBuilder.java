@@ -20,19 +20,19 @@ import dev.tenon.query.grammar.TenonParser.StarContext;
 import dev.tenon.query.grammar.TenonParser.SuffixContext;
 import dev.tenon.query.grammar.TenonParser.TestContext;
 import dev.tenon.query.grammar.TenonParser.ValueContext;
-import dev.tenon.query.syntax.Expression.And;
-import dev.tenon.query.syntax.Expression.Between;
-import dev.tenon.query.syntax.Expression.Binary;
-import dev.tenon.query.syntax.Expression.Cast;
-import dev.tenon.query.syntax.Expression.Field;
-import dev.tenon.query.syntax.Expression.InList;
-import dev.tenon.query.syntax.Expression.InQuery;
-import dev.tenon.query.syntax.Expression.Is;
-import dev.tenon.query.syntax.Expression.Like;
-import dev.tenon.query.syntax.Expression.Not;
-import dev.tenon.query.syntax.Expression.Or;
-import dev.tenon.query.syntax.Expression.Star;
-import dev.tenon.query.syntax.Expression.Subscript;
+import dev.tenon.query.syntax.Term.And;
+import dev.tenon.query.syntax.Term.Between;
+import dev.tenon.query.syntax.Term.Binary;
+import dev.tenon.query.syntax.Term.Cast;
+import dev.tenon.query.syntax.Term.Field;
+import dev.tenon.query.syntax.Term.InList;
+import dev.tenon.query.syntax.Term.InQuery;
+import dev.tenon.query.syntax.Term.Is;
+import dev.tenon.query.syntax.Term.Like;
+import dev.tenon.query.syntax.Term.Not;
+import dev.tenon.query.syntax.Term.Or;
+import dev.tenon.query.syntax.Term.Star;
+import dev.tenon.query.syntax.Term.Subscript;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Position;
 import dev.tenon.rollup.error.TenonException;
@@ -47,11 +47,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Builds operators and paths from the parse tree. Each link of a chain counts as a level of depth.
  */
-final class ExpressionBuilder {
+final class TermBuilder {
   private final Depth depth;
   private final PrimaryBuilder primaries;
 
-  ExpressionBuilder(Depth depth) {
+  TermBuilder(Depth depth) {
     this.depth = depth;
     this.primaries = new PrimaryBuilder(this);
   }
@@ -65,25 +65,25 @@ final class ExpressionBuilder {
     return List.copyOf(built);
   }
 
-  List<Expression> expressions(List<ExpressionContext> trees) {
+  List<Term> expressions(List<ExpressionContext> trees) {
     return each(trees, this::expression);
   }
 
-  @Nullable Expression optional(@Nullable ExpressionContext tree) {
+  @Nullable Term optional(@Nullable ExpressionContext tree) {
     return tree == null ? null : expression(tree);
   }
 
-  Expression expression(ExpressionContext tree) {
+  Term expression(ExpressionContext tree) {
     return noStar(expressionOrStar(tree));
   }
 
-  Expression expressionOrStar(ExpressionContext tree) {
+  Term expressionOrStar(ExpressionContext tree) {
     List<ConjunctionContext> operands = tree.conjunction();
     if (operands.size() == 1) {
       return conjunction(operands.get(0));
     }
     depth.descend(1, tree.start);
-    Expression or = new Or(each(operands, operand -> noStar(conjunction(operand))), at(tree));
+    Term or = new Or(each(operands, operand -> noStar(conjunction(operand))), at(tree));
     depth.ascend(1);
     return or;
   }
@@ -92,7 +92,7 @@ final class ExpressionBuilder {
     return tree == null ? List.of() : each(tree.sortKey(), this::sortKey);
   }
 
-  static Star star(@Nullable Expression base, StarContext tree) {
+  static Star star(@Nullable Term base, StarContext tree) {
     return new Star(
         base, Leaves.identifiers(tree.word()), base == null ? at(tree) : base.position());
   }
@@ -105,23 +105,23 @@ final class ExpressionBuilder {
     return new SortKey(expression(key.expression()), key.DESC() != null, nulls);
   }
 
-  private Expression conjunction(ConjunctionContext tree) {
+  private Term conjunction(ConjunctionContext tree) {
     List<ConditionContext> operands = tree.condition();
     if (operands.size() == 1) {
       return condition(operands.get(0));
     }
     depth.descend(1, tree.start);
-    Expression and = new And(each(operands, operand -> noStar(condition(operand))), at(tree));
+    Term and = new And(each(operands, operand -> noStar(condition(operand))), at(tree));
     depth.ascend(1);
     return and;
   }
 
-  private Expression condition(ConditionContext tree) {
+  private Term condition(ConditionContext tree) {
     List<TerminalNode> nots = tree.NOT();
     List<TestContext> tests = tree.test();
     int levels = nots.size() + tests.size();
     depth.descend(levels, tree.start);
-    Expression result = valueOrStar(tree.value());
+    Term result = valueOrStar(tree.value());
     for (TestContext test : tests) {
       result = test(noStar(result), test);
       if (test.getToken(TenonLexer.NOT, 0) != null) {
@@ -135,7 +135,7 @@ final class ExpressionBuilder {
     return result;
   }
 
-  private Expression test(Expression subject, TestContext test) {
+  private Term test(Term subject, TestContext test) {
     Position position = subject.position();
     if (test instanceof ComparisonContext comparison) {
       return new Binary(
@@ -160,16 +160,16 @@ final class ExpressionBuilder {
         position);
   }
 
-  private Expression value(ValueContext tree) {
+  private Term value(ValueContext tree) {
     return noStar(valueOrStar(tree));
   }
 
-  private Expression valueOrStar(ValueContext tree) {
+  private Term valueOrStar(ValueContext tree) {
     if (tree.operators.isEmpty()) {
       return operand(tree.operand(0));
     }
     depth.descend(tree.operators.size(), tree.start);
-    Deque<Expression> operands =
+    Deque<Term> operands =
         new ArrayDeque<>(each(tree.operand(), operand -> noStar(operand(operand))));
     Deque<Operator> operators =
         new ArrayDeque<>(each(tree.operators, symbol -> Operator.of(symbol.getText())));
@@ -181,9 +181,8 @@ final class ExpressionBuilder {
    * Precedence climbing: takes operands for as long as their operators are no looser than {@code
    * floor}.
    */
-  private static Expression combine(
-      Deque<Expression> operands, Deque<Operator> operators, Precedence floor) {
-    Expression left = operands.removeFirst();
+  private static Term combine(Deque<Term> operands, Deque<Operator> operators, Precedence floor) {
+    Term left = operands.removeFirst();
     while (!operators.isEmpty() && !operators.getFirst().precedence().looserThan(floor)) {
       Operator operator = operators.removeFirst();
       left =
@@ -196,18 +195,18 @@ final class ExpressionBuilder {
     return left;
   }
 
-  private Expression operand(OperandContext tree) {
+  private Term operand(OperandContext tree) {
     List<SignContext> signs = tree.sign();
     List<SuffixContext> suffixes = tree.suffix();
     int levels =
         signs.size() + suffixes.size() + (tree.primary() instanceof ParenthesizedContext ? 0 : 1);
     depth.descend(levels, tree.start);
-    Expression result = tree.primary().accept(primaries);
+    Term result = tree.primary().accept(primaries);
     for (SuffixContext suffix : suffixes) {
       result = suffix(noStar(result), suffix);
     }
     for (int i = signs.size() - 1; i >= 0; i--) {
-      Expression operand = noStar(result);
+      Term operand = noStar(result);
       result =
           signs.get(i).getText().equals("-") ? Leaves.negate(operand, at(signs.get(i))) : operand;
     }
@@ -215,7 +214,7 @@ final class ExpressionBuilder {
     return result;
   }
 
-  private Expression suffix(Expression base, SuffixContext suffix) {
+  private Term suffix(Term base, SuffixContext suffix) {
     if (suffix.word() != null) {
       return new Field(
           base,
@@ -230,7 +229,7 @@ final class ExpressionBuilder {
     return new Subscript(base, expression(suffix.expression()), base.position());
   }
 
-  private static Expression noStar(Expression expression) {
+  private static Term noStar(Term expression) {
     if (expression instanceof Star) {
       throw new TenonException(
           ErrorCode.SYNTAX_ERROR,

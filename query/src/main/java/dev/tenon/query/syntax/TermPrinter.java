@@ -1,42 +1,42 @@
 package dev.tenon.query.syntax;
 
-import dev.tenon.query.syntax.Expression.And;
-import dev.tenon.query.syntax.Expression.ArrayOf;
-import dev.tenon.query.syntax.Expression.Between;
-import dev.tenon.query.syntax.Expression.Binary;
-import dev.tenon.query.syntax.Expression.BooleanLiteral;
-import dev.tenon.query.syntax.Expression.Call;
-import dev.tenon.query.syntax.Expression.Case;
-import dev.tenon.query.syntax.Expression.Cast;
-import dev.tenon.query.syntax.Expression.Column;
-import dev.tenon.query.syntax.Expression.Extract;
-import dev.tenon.query.syntax.Expression.Field;
-import dev.tenon.query.syntax.Expression.InList;
-import dev.tenon.query.syntax.Expression.InQuery;
-import dev.tenon.query.syntax.Expression.Interval;
-import dev.tenon.query.syntax.Expression.Is;
-import dev.tenon.query.syntax.Expression.Like;
-import dev.tenon.query.syntax.Expression.Literal;
-import dev.tenon.query.syntax.Expression.Negate;
-import dev.tenon.query.syntax.Expression.Not;
-import dev.tenon.query.syntax.Expression.NullLiteral;
-import dev.tenon.query.syntax.Expression.NumberLiteral;
-import dev.tenon.query.syntax.Expression.ObjectOf;
-import dev.tenon.query.syntax.Expression.Or;
-import dev.tenon.query.syntax.Expression.Parameter;
-import dev.tenon.query.syntax.Expression.Star;
-import dev.tenon.query.syntax.Expression.StringLiteral;
-import dev.tenon.query.syntax.Expression.Subscript;
+import dev.tenon.query.syntax.Term.And;
+import dev.tenon.query.syntax.Term.ArrayOf;
+import dev.tenon.query.syntax.Term.Between;
+import dev.tenon.query.syntax.Term.Binary;
+import dev.tenon.query.syntax.Term.BooleanLiteral;
+import dev.tenon.query.syntax.Term.Call;
+import dev.tenon.query.syntax.Term.Case;
+import dev.tenon.query.syntax.Term.Cast;
+import dev.tenon.query.syntax.Term.Column;
+import dev.tenon.query.syntax.Term.Extract;
+import dev.tenon.query.syntax.Term.Field;
+import dev.tenon.query.syntax.Term.InList;
+import dev.tenon.query.syntax.Term.InQuery;
+import dev.tenon.query.syntax.Term.Interval;
+import dev.tenon.query.syntax.Term.Is;
+import dev.tenon.query.syntax.Term.Like;
+import dev.tenon.query.syntax.Term.Literal;
+import dev.tenon.query.syntax.Term.Negate;
+import dev.tenon.query.syntax.Term.Not;
+import dev.tenon.query.syntax.Term.NullLiteral;
+import dev.tenon.query.syntax.Term.NumberLiteral;
+import dev.tenon.query.syntax.Term.ObjectOf;
+import dev.tenon.query.syntax.Term.Or;
+import dev.tenon.query.syntax.Term.Parameter;
+import dev.tenon.query.syntax.Term.Star;
+import dev.tenon.query.syntax.Term.StringLiteral;
+import dev.tenon.query.syntax.Term.Subscript;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes expressions as SQL, with only the parentheses that their meaning needs. */
-final class ExpressionPrinter {
-  private ExpressionPrinter() {}
+final class TermPrinter {
+  private TermPrinter() {}
 
-  static String print(Expression expression) {
+  static String print(Term expression) {
     if (expression instanceof Or or) {
       return join(or.operands(), " OR ", operand -> print(operand, Precedence.AND));
     } else if (expression instanceof And and) {
@@ -70,16 +70,16 @@ final class ExpressionPrinter {
     return joined.toString();
   }
 
-  static String list(List<Expression> expressions) {
-    return join(expressions, ", ", ExpressionPrinter::print);
+  static String list(List<Term> expressions) {
+    return join(expressions, ", ", TermPrinter::print);
   }
 
-  static String clause(String keyword, @Nullable Expression expression) {
+  static String clause(String keyword, @Nullable Term expression) {
     return expression == null ? "" : " " + keyword + " " + print(expression);
   }
 
   static String orderBy(List<SortKey> keys) {
-    return keys.isEmpty() ? "" : " ORDER BY " + join(keys, ", ", ExpressionPrinter::sortKey);
+    return keys.isEmpty() ? "" : " ORDER BY " + join(keys, ", ", TermPrinter::sortKey);
   }
 
   private static String sortKey(SortKey key) {
@@ -88,12 +88,12 @@ final class ExpressionPrinter {
         + (key.nulls() == SortKey.Nulls.UNSPECIFIED ? "" : " NULLS " + key.nulls());
   }
 
-  private static String print(Expression expression, Precedence context) {
+  private static String print(Term expression, Precedence context) {
     String sql = print(expression);
     return precedence(expression).looserThan(context) ? "(" + sql + ")" : sql;
   }
 
-  private static Precedence precedence(Expression expression) {
+  private static Precedence precedence(Term expression) {
     if (expression instanceof Or) {
       return Precedence.OR;
     } else if (expression instanceof And) {
@@ -109,7 +109,7 @@ final class ExpressionPrinter {
     return hasNegatedForm(expression) ? Precedence.TEST : Precedence.PRIMARY;
   }
 
-  private static boolean hasNegatedForm(Expression expression) {
+  private static boolean hasNegatedForm(Term expression) {
     return expression instanceof Is
         || expression instanceof InList
         || expression instanceof InQuery
@@ -118,7 +118,7 @@ final class ExpressionPrinter {
         || (expression instanceof Binary binary && binary.operator() == Operator.DISTINCT_FROM);
   }
 
-  private static String test(Expression test, String not) {
+  private static String test(Term test, String not) {
     String subject = print(test.children().get(0), Precedence.TEST) + " ";
     if (test instanceof Is is) {
       return subject + "IS " + not + is.what();
@@ -138,7 +138,7 @@ final class ExpressionPrinter {
     return subject + "IS " + not + "DISTINCT FROM " + value(((Binary) test).right());
   }
 
-  private static String value(Expression expression) {
+  private static String value(Term expression) {
     return print(expression, Precedence.CONCATENATION);
   }
 
@@ -153,7 +153,7 @@ final class ExpressionPrinter {
     return literal instanceof NullLiteral ? "NULL" : "UNDEFINED";
   }
 
-  private static String primary(Expression expression) {
+  private static String primary(Term expression) {
     if (expression instanceof Column column) {
       return column.name().sql();
     } else if (expression instanceof Field field) {

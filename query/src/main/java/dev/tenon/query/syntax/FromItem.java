@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a FROM clause reads. */
-public sealed interface Relation extends Node {
+public sealed interface FromItem extends Node {
   enum JoinKind {
     INNER,
     LEFT,
@@ -14,19 +14,19 @@ public sealed interface Relation extends Node {
     CROSS
   }
 
-  record Named(Name name, @Nullable Identifier alias, Position position) implements Relation {}
+  record Named(Name name, @Nullable Identifier alias, Position position) implements FromItem {}
 
-  record Subquery(Query query, @Nullable Identifier alias, Position position) implements Relation {}
+  record Subquery(Query query, @Nullable Identifier alias, Position position) implements FromItem {}
 
   /** {@code UNNEST(a AS x) u} and {@code UNNEST(a) u(x)} both give alias u and column x. */
   record Unnest(
-      Expression array,
+      Term array,
       @Nullable Identifier alias,
       @Nullable Identifier column,
       boolean withOrdinality,
       @Nullable Identifier ordinal,
       Position position)
-      implements Relation {}
+      implements FromItem {}
 
   /**
    * A CROSS join, which a comma also gives, has no condition. Others have {@code on} or {@code
@@ -34,10 +34,10 @@ public sealed interface Relation extends Node {
    */
   record Join(
       JoinKind kind,
-      Relation left,
-      Relation right,
-      @Nullable Expression on,
+      FromItem left,
+      FromItem right,
+      @Nullable Term on,
       List<Identifier> using,
       Position position)
-      implements Relation {}
+      implements FromItem {}
 }

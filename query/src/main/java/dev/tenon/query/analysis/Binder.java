@@ -1,0 +1,320 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Case;
+import dev.tenon.rollup.expression.Connective;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.InSet;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.expression.ScalarFunction;
+import dev.tenon.rollup.function.Operators;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns terms into expressions over a scope's slots, and folds what is constant. */
+public final class Binder {
+  /** Bounds the growth from forms such as BETWEEN, which evaluate one operand several times. */
+  private static final int MOST_REPEATED_NODES = 1_000_000;
+
+  private static final Expression NULL = new Expression.Constant(Missing.NULL);
+
+  private final Scope scope;
+  private final Environment environment;
+  private final Function<Term, @Nullable Expression> overrides;
+  private final IdentityHashMap<Expression, Term> references;
+
+  /** How many conditions decide whether the term at hand is evaluated at all. */
+  private int guards;
+
+  public Binder(Scope scope, Environment environment) {
+    this(scope, environment, term -> null, new IdentityHashMap<>());
+  }
+
+  private Binder(
+      Scope scope,
+      Environment environment,
+      Function<Term, @Nullable Expression> overrides,
+      IdentityHashMap<Expression, Term> references) {
+    this.scope = scope;
+    this.environment = environment;
+    this.overrides = overrides;
+    this.references = references;
+  }
+
+  /** A binder that first offers each term to {@code newOverrides}, which may answer null. */
+  Binder overriding(Function<Term, @Nullable Expression> newOverrides) {
+    return new Binder(scope, environment, newOverrides, references);
+  }
+
+  Scope scope() {
+    return scope;
+  }
+
+  /** The column or path that was bound to this very expression, if one was. */
+  @Nullable Term referenceTo(Expression expression) {
+    return references.get(expression);
+  }
+
+  /** The value of a term that reads no row. */
+  public static Value evaluate(Term term, Environment environment) {
+    try {
+      return new Binder(Scope.EMPTY, environment).bind(term).evaluate(Tuple.EMPTY);
+    } catch (TenonException refused) {
+      throw refused.at(term.position());
+    }
+  }
+
+  /** The number in a LIMIT or an OFFSET. */
+  public long rowCount(Term term) {
+    if (Key.canonical(evaluate(term, environment)) instanceof IntValue count
+        && count.value() >= 0) {
+      return count.value();
+    }
+    throw new TenonException(
+        ErrorCode.INVALID_ARGUMENT,
+        term.sql() + " must be a whole number that is not negative.",
+        term.position());
+  }
+
+  /** A WHERE, HAVING, ON or FILTER. Without one, every row passes. */
+  public Expression condition(@Nullable Term term) {
+    if (term == null) {
+      return Expression.Constant.TRUE;
+    }
+    Expression condition = bind(term);
+    try {
+      return condition instanceof Expression.Constant constant
+          ? new Expression.Constant(Connective.truth(constant.value()))
+          : condition;
+    } catch (TenonException refused) {
+      throw refused.at(term.position());
+    }
+  }
+
+  public List<Expression> bindAll(List<Term> terms) {
+    List<Expression> bound = new ArrayList<>(terms.size());
+    for (Term term : terms) {
+      bound.add(bind(term));
+    }
+    return List.copyOf(bound);
+  }
+
+  public Expression bind(Term term) {
+    try {
+      Expression override = overrides.apply(term);
+      return override != null ? override : fold(translate(term));
+    } catch (TenonException refused) {
+      throw refused.at(term.position());
+    }
+  }
+
+  private Expression translate(Term term) {
+    if (term instanceof Term.Literal literal) {
+      return new Expression.Constant(Literals.valueOf(literal));
+    } else if (term instanceof Term.Interval interval) {
+      return new Expression.Constant(Literals.lengthOf(interval));
+    } else if (term instanceof Term.Parameter parameter) {
+      return new Expression.Constant(environment.parameter(parameter));
+    } else if (term instanceof Term.Column column) {
+      return reference(term, scope.column(column.name()));
+    } else if (term instanceof Term.Field field) {
+      return reference(term, field(field));
+    } else if (term instanceof Term.Star star) {
+      return reference(term, Stars.asObject(star, this));
+    } else if (term instanceof Term.Call call) {
+      return call(call);
+    } else if (term instanceof Term.Case choice) {
+      return guarded(() -> choice(choice));
+    } else if (term instanceof Term.ObjectOf object) {
+      return object(object);
+    } else if (term instanceof Term.Binary binary) {
+      return binary(binary);
+    } else if (term instanceof Term.InList in) {
+      return inList(in);
+    } else if (term instanceof Term.InQuery in) {
+      return environment.inQuery(bind(in.operand()), in.query());
+    } else if (term instanceof Term.Between between) {
+      return between(between);
+    } else if (term instanceof Term.Extract extract) {
+      Expression unit = new Expression.Constant(TextValue.of(extract.unit().text()));
+      return Call.of(Operators.EXTRACT, unit, bind(extract.operand()));
+    } else if (term instanceof Term.And and) {
+      return guarded(() -> Connective.and(bindAll(and.operands())));
+    } else if (term instanceof Term.Or or) {
+      return guarded(() -> Connective.or(bindAll(or.operands())));
+    }
+    return new Call(Callees.of(term), bindAll(term.children()));
+  }
+
+  private Expression reference(Term term, Expression expression) {
+    references.put(expression, term);
+    return expression;
+  }
+
+  private Expression field(Term.Field field) {
+    return scope
+        .relation(field.base())
+        .map(relation -> relation.column(field.name()))
+        .orElseGet(
+            () -> new Expression.Field(bind(field.base()), FieldName.of(field.name().text())));
+  }
+
+  private Expression call(Term.Call call) {
+    Optional<Conditional> conditional = Conditional.named(call.name().text());
+    if (conditional.isPresent()) {
+      Callees.checkScalar(call, conditional.get().signature());
+      return guarded(() -> conditional.get().of(bindAll(call.arguments())));
+    }
+    ScalarFunction function = Callees.named(call);
+    Callees.checkScalar(call, function.signature());
+    if (isVolatile(function)) {
+      environment.allowVolatile(call);
+    }
+    return new Call(function, bindAll(call.arguments()));
+  }
+
+  private Expression choice(Term.Case choice) {
+    Expression subject =
+        choice.subject() == null ? null : repeated(choice.subject(), choice.branches().size());
+    List<Case.When> branches = new ArrayList<>();
+    for (Term.Branch branch : choice.branches()) {
+      Expression condition =
+          subject == null
+              ? condition(branch.when())
+              : fold(Call.of(Operators.EQUAL, subject, comparedWith(subject, branch.when())));
+      branches.add(new Case.When(condition, bind(branch.then())));
+    }
+    return new Case(
+        List.copyOf(branches), choice.otherwise() == null ? NULL : bind(choice.otherwise()));
+  }
+
+  private Expression object(Term.ObjectOf object) {
+    Set<String> names = new HashSet<>();
+    List<MakeObject.Part> parts = new ArrayList<>();
+    for (Term.Member member : object.members()) {
+      if (!names.add(member.name().text())) {
+        throw new TenonException(
+            ErrorCode.AMBIGUOUS_NAME,
+            "The object has two fields called " + member.name().sql() + ". Rename one.",
+            member.position());
+      }
+      parts.add(new MakeObject.Named(FieldName.of(member.name().text()), bind(member.value())));
+    }
+    return new MakeObject(List.copyOf(parts));
+  }
+
+  private Expression binary(Term.Binary binary) {
+    Expression left = bind(binary.left());
+    Expression right = bind(binary.right());
+    ScalarFunction operator = Callees.of(binary.operator());
+    return switch (binary.operator()) {
+      case EQUAL, NOT_EQUAL, DISTINCT_FROM ->
+          Call.of(
+              operator,
+              SourceNames.check(left, scope.sources(right), binary.left()),
+              SourceNames.check(right, scope.sources(left), binary.right()));
+      default -> Call.of(operator, left, right);
+    };
+  }
+
+  private Expression comparedWith(Expression subject, Term value) {
+    return SourceNames.check(bind(value), scope.sources(subject), value);
+  }
+
+  private Expression inList(Term.InList in) {
+    Expression operand = bind(in.operand());
+    Set<Key> constants = new LinkedHashSet<>();
+    List<Expression> tests = new ArrayList<>();
+    for (Term term : in.values()) {
+      Expression value = comparedWith(operand, term);
+      if (value instanceof Expression.Constant constant) {
+        constants.add(Key.of(constant.value()));
+      } else {
+        tests.add(Call.of(Operators.EQUAL, operand, value));
+      }
+    }
+    if (!constants.isEmpty()) {
+      tests.add(0, new InSet(operand, Collections.unmodifiableSet(constants)));
+    }
+    checkRepetition(operand, tests.size());
+    return tests.size() == 1 ? tests.get(0) : Connective.or(List.copyOf(tests));
+  }
+
+  private Expression between(Term.Between between) {
+    Expression operand = repeated(between.operand(), 2);
+    return Connective.and(
+        List.of(
+            fold(Call.of(Operators.GREATER_OR_EQUAL, operand, bind(between.low()))),
+            fold(Call.of(Operators.LESS_OR_EQUAL, operand, bind(between.high())))));
+  }
+
+  private Expression repeated(Term term, int times) {
+    Expression expression = bind(term);
+    checkRepetition(expression, times);
+    return expression;
+  }
+
+  private static void checkRepetition(Expression expression, int times) {
+    if (times > 1 && countNodes(expression) * times > MOST_REPEATED_NODES) {
+      throw new TenonException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "This expression nests BETWEEN, IN or CASE too deeply. Compute its parts in steps.");
+    }
+  }
+
+  private static long countNodes(Expression expression) {
+    long count = 1;
+    for (Expression operand : expression.operands()) {
+      count += countNodes(operand);
+    }
+    return count;
+  }
+
+  private Expression guarded(Supplier<Expression> binding) {
+    guards++;
+    try {
+      return binding.get();
+    } finally {
+      guards--;
+    }
+  }
+
+  /** A constant that fails is refused now, unless a condition may keep it from being evaluated. */
+  private Expression fold(Expression expression) {
+    boolean varies =
+        expression instanceof Expression.Slot
+            || (expression instanceof Call call && isVolatile(call.function()))
+            || !expression.operands().stream().allMatch(Expression.Constant.class::isInstance);
+    try {
+      return varies ? expression : new Expression.Constant(expression.evaluate(Tuple.EMPTY));
+    } catch (TenonException failure) {
+      if (guards == 0) {
+        throw failure;
+      }
+      return expression;
+    }
+  }
+
+  private static boolean isVolatile(ScalarFunction function) {
+    return function.traits().contains(ScalarFunction.Trait.VOLATILE);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.Query;
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.NearMiss;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/** What an expression may use besides its row. It differs between ingestion and a request. */
+public interface Environment {
+  /** For expressions that are stored: they may depend on nothing but the row. */
+  Environment INGESTION = new Ingestion();
+
+  Value parameter(Term.Parameter parameter);
+
+  /** {@code operand IN (query)}. It is called once for each place where that is written. */
+  Expression inQuery(Expression operand, Query query);
+
+  /** Throws unless {@code call}, whose result changes from call to call, may be used. */
+  void allowVolatile(Term.Call call);
+
+  /** For expressions that live as long as a request. */
+  record OfRequest(
+      Map<String, Value> parameters, BiFunction<Expression, Query, Expression> subqueries)
+      implements Environment {
+
+    /** Without subqueries. */
+    public OfRequest(Map<String, Value> parameters) {
+      this(
+          parameters,
+          (operand, query) -> {
+            throw new TenonException(
+                ErrorCode.NOT_SUPPORTED, "A subquery cannot stand here.", query.position());
+          });
+    }
+
+    @Override
+    public Value parameter(Term.Parameter parameter) {
+      Document given = Document.of(parameters);
+      Value value = given.get(parameter.name());
+      if (value == Missing.ABSENT) {
+        throw new TenonException(
+            ErrorCode.MISSING_PARAMETER,
+            "No value was given for :%s. Add it to the request's parameters.%s"
+                .formatted(parameter.name(), NearMiss.hint(parameter.name(), parameters.keySet())),
+            parameter.position());
+      }
+      return value;
+    }
+
+    @Override
+    public Expression inQuery(Expression operand, Query query) {
+      return subqueries.apply(operand, query);
+    }
+
+    @Override
+    public void allowVolatile(Term.Call call) {}
+  }
+}

@@ -1,0 +1,146 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.Operator;
+import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Case;
+import dev.tenon.rollup.expression.Connective;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.InSet;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.merge.Aggregate;
+import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.merge.Modifiers;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.SortOrder;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+
+/** Shows bound expressions to people, much as SQL would write them. */
+public final class ExpressionText {
+  private final IntFunction<String> slotNames;
+
+  public ExpressionText(IntFunction<String> slotNames) {
+    this.slotNames = slotNames;
+  }
+
+  public String of(List<Expression> expressions) {
+    return join(expressions, ", ", this::of);
+  }
+
+  public String of(Expression expression) {
+    if (expression instanceof Expression.Constant constant) {
+      return literal(constant.value());
+    } else if (expression instanceof Expression.Slot slot) {
+      return slotNames.apply(slot.index());
+    } else if (expression instanceof Expression.Field field) {
+      return operand(field.object()) + "." + field.name();
+    } else if (expression instanceof Expression.Coalesce coalesce) {
+      return "COALESCE(" + of(coalesce.choices()) + ")";
+    } else if (expression instanceof Connective connective) {
+      return join(
+          connective.terms(), connective.decisive().isTrue() ? " OR " : " AND ", this::operand);
+    } else if (expression instanceof InSet in) {
+      return operand(in.operand())
+          + " IN ("
+          + join(in.members(), ", ", key -> literal(key.parts().get(0)))
+          + ")";
+    } else if (expression instanceof Case choice) {
+      String branches =
+          join(
+              choice.branches(),
+              " ",
+              it -> "WHEN " + of(it.condition()) + " THEN " + of(it.result()));
+      return "CASE " + branches + " ELSE " + of(choice.otherwise()) + " END";
+    } else if (expression instanceof MakeObject object) {
+      return "{" + join(object.parts(), ", ", this::of) + "}";
+    }
+    Call call = (Call) expression;
+    return isInfix(call)
+        ? join(call.arguments(), " " + call.function().name() + " ", this::operand)
+        : call.function().name() + "(" + of(call.arguments()) + ")";
+  }
+
+  public String of(MakeObject.Part part) {
+    if (part instanceof MakeObject.Spread spread) {
+      String except =
+          spread.except().isEmpty()
+              ? ""
+              : " EXCEPT (" + join(spread.except(), ", ", FieldName::toString) + ")";
+      return operand(spread.value()) + ".*" + except;
+    }
+    return ((MakeObject.Named) part).name() + ": " + of(part.value());
+  }
+
+  public String of(Aggregate aggregate) {
+    Modifiers modifiers = aggregate.modifiers();
+    List<String> arguments = new ArrayList<>();
+    for (Expression argument : aggregate.arguments()) {
+      arguments.add(of(argument) + (arguments.isEmpty() && modifiers.eachField() ? ".*" : ""));
+    }
+    List<String> order = new ArrayList<>();
+    for (SortOrder direction : modifiers.directions()) {
+      order.add(of(aggregate.orderBy().get(order.size()), direction));
+    }
+    return aggregate.function().name()
+        + (modifiers.distinct() ? "(DISTINCT " : "(")
+        + String.join(", ", arguments)
+        + (modifiers.ignoreNulls() ? " IGNORE NULLS" : "")
+        + (order.isEmpty() ? "" : " ORDER BY " + String.join(", ", order))
+        + (modifiers.limit() == Modifiers.NO_LIMIT ? ")" : " LIMIT " + modifiers.limit() + ")")
+        + (aggregate.filter().equals(Expression.Constant.TRUE)
+            ? ""
+            : " FILTER (WHERE " + of(aggregate.filter()) + ")");
+  }
+
+  public String of(Expression term, SortOrder direction) {
+    return of(term)
+        + (direction.descending() ? " DESC" : "")
+        + (direction.nullsFirst() ? " NULLS FIRST" : "");
+  }
+
+  /** For expressions that read the results of {@code grouping}, which reads what this one does. */
+  public ExpressionText above(Grouping grouping) {
+    int keys = grouping.keys().size();
+    return new ExpressionText(
+        slot ->
+            slot < keys
+                ? operand(grouping.keys().get(slot))
+                : of(grouping.aggregates().get(slot - keys)));
+  }
+
+  private String operand(Expression expression) {
+    boolean loose =
+        expression instanceof Connective
+            || expression instanceof InSet
+            || (expression instanceof Call call && isInfix(call));
+    return loose ? "(" + of(expression) + ")" : of(expression);
+  }
+
+  private static boolean isInfix(Call call) {
+    return call.arguments().size() == 2
+        && Arrays.stream(Operator.values())
+            .anyMatch(operator -> Callees.of(operator).equals(call.function()));
+  }
+
+  private static String literal(Value value) {
+    if (value == Missing.ABSENT) {
+      return "undefined";
+    }
+    return value instanceof TextValue
+        ? "'" + value.toString().replace("'", "''") + "'"
+        : Json.excerpt(value);
+  }
+
+  private static <T> String join(Collection<T> items, String separator, Function<T, String> show) {
+    return items.stream().map(show).collect(Collectors.joining(separator));
+  }
+}

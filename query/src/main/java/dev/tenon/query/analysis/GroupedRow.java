@@ -1,0 +1,67 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.value.FieldName;
+import java.util.List;
+import java.util.Locale;
+
+/** Moves expressions from the input's rows to a group's: its key's parts, then its functions. */
+final class GroupedRow {
+  private final List<Expression> keys;
+  private final List<Expression> keysInLowerCase;
+  private final Binder binder;
+
+  GroupedRow(List<Expression> keys, Binder binder) {
+    this.keys = keys;
+    this.keysInLowerCase = keys.stream().map(GroupedRow::inLowerCase).toList();
+    this.binder = binder;
+  }
+
+  /**
+   * @param written is blamed for an ungrouped column, unless a smaller part of it can be
+   */
+  Expression lift(Expression expression, Term written) {
+    if (expression instanceof Expression.Constant) {
+      return expression;
+    }
+    int key = keys.indexOf(expression);
+    key = key >= 0 ? key : keysInLowerCase.indexOf(inLowerCase(expression));
+    if (key >= 0) {
+      return new Expression.Slot(key);
+    }
+    Term reference = binder.referenceTo(expression);
+    Term blamed = reference == null || isPath(written) ? written : reference;
+    if (!(expression instanceof Expression.Slot slot)) {
+      return expression.mapOperands(operand -> lift(operand, blamed));
+    }
+    if (slot.index() >= 0) {
+      throw notGrouped(blamed);
+    }
+    return new Expression.Slot(keys.size() - 1 - slot.index());
+  }
+
+  private static boolean isPath(Term term) {
+    return term instanceof Term.Field field
+        && (field.base() instanceof Term.Column || isPath(field.base()));
+  }
+
+  private static TenonException notGrouped(Term column) {
+    return new TenonException(
+        ErrorCode.NOT_GROUPED,
+        ("%1$s can differ between the rows of a group. Add it to GROUP BY, or say which value to keep,"
+                + " as ARBITRARY(%1$s) and MAX_BY(%1$s, _event_time) do.")
+            .formatted(column.sql()),
+        column.position());
+  }
+
+  private static Expression inLowerCase(Expression expression) {
+    Expression lowered = expression.mapOperands(GroupedRow::inLowerCase);
+    return lowered instanceof Expression.Field field
+        ? new Expression.Field(
+            field.object(), FieldName.of(field.name().toString().toLowerCase(Locale.ROOT)))
+        : lowered;
+  }
+}

@@ -1,0 +1,38 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.Query;
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.value.Value;
+
+/** Refuses whatever would make the same records give other rows when they are read again. */
+final class Ingestion implements Environment {
+  @Override
+  public Value parameter(Term.Parameter parameter) {
+    throw new TenonException(
+        ErrorCode.INVALID_STATEMENT,
+        "A definition outlives its request, so it cannot use the parameter :%s. Write the value itself."
+            .formatted(parameter.name()),
+        parameter.position());
+  }
+
+  @Override
+  public Expression inQuery(Expression operand, Query query) {
+    throw new TenonException(
+        ErrorCode.NOT_SUPPORTED,
+        "A subquery cannot run at ingestion time. Make what it reads a REQUIRED input instead.",
+        query.position());
+  }
+
+  @Override
+  public void allowVolatile(Term.Call call) {
+    throw new TenonException(
+        ErrorCode.INVALID_STATEMENT,
+        call.name().text()
+            + " changes from call to call, and stored rows must depend on their records alone."
+            + " Use _event_time, or call it in the query that reads the rows.",
+        call.position());
+  }
+}

@@ -1,0 +1,108 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.Identifier;
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.NearMiss;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.row.DocumentRow;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * The relations that an expression can name.
+ *
+ * @param shared columns that belong to no one relation, as those of a USING do
+ */
+public record Scope(List<ScopedRelation> relations, Map<String, Expression> shared) {
+  public static final Scope EMPTY = of();
+
+  public static Scope of(ScopedRelation... relations) {
+    return new Scope(List.of(relations), Map.of());
+  }
+
+  /** The relation that {@code term} names, as {@code i} does in {@code i.x} and {@code i.*}. */
+  public Optional<ScopedRelation> relation(Term term) {
+    if (term instanceof Term.Column alias) {
+      return aliased(alias.name().text());
+    }
+    if (term instanceof Term.Field field && field.base() instanceof Term.Column workspace) {
+      return aliased(field.name().text())
+          .filter(relation -> workspace.name().text().equalsIgnoreCase(relation.workspace()));
+    }
+    return Optional.empty();
+  }
+
+  private Optional<ScopedRelation> aliased(String alias) {
+    return relations.stream()
+        .filter(relation -> relation.alias().equalsIgnoreCase(alias))
+        .min(Comparator.comparing(relation -> !relation.alias().equals(alias)));
+  }
+
+  /** An unqualified name: of the relation that is known to have it, else of the one that may. */
+  public Expression column(Identifier name) {
+    for (Map.Entry<String, Expression> column : shared.entrySet()) {
+      if (column.getKey().equalsIgnoreCase(name.text())) {
+        return column.getValue();
+      }
+    }
+    List<ScopedRelation> owners = where(relation -> relation.columns().has(name.text()));
+    if (owners.isEmpty()) {
+      boolean everyRowHasIt = SystemColumn.named(name.text()).isPresent();
+      owners = where(relation -> everyRowHasIt || relation.columns().open());
+    }
+    if (owners.isEmpty()) {
+      throw unknownColumn(name, relations);
+    }
+    if (owners.size() > 1) {
+      String choices =
+          owners.stream()
+              .map(it -> it.alias() + "." + name.sql())
+              .collect(Collectors.joining(" or "));
+      throw new TenonException(
+          ErrorCode.AMBIGUOUS_NAME,
+          name.sql() + " could belong to more than one relation. Write " + choices + ".",
+          name.position());
+    }
+    return owners.get(0).column(name);
+  }
+
+  private List<ScopedRelation> where(Predicate<ScopedRelation> test) {
+    return relations.stream().filter(test).toList();
+  }
+
+  /** How a slot is written, for EXPLAIN. */
+  public String nameOfSlot(int slot) {
+    return relations.stream()
+        .flatMap(it -> it.nameOfSlot(slot).stream())
+        .findFirst()
+        .orElse("$" + slot);
+  }
+
+  /** The values that {@code expression} can have, if it is a {@code _source}. Else none. */
+  List<String> sources(Expression expression) {
+    return where(it -> expression.equals(new Expression.Slot(it.offset() + DocumentRow.SOURCE)))
+        .stream()
+        .flatMap(relation -> relation.sources().stream())
+        .toList();
+  }
+
+  static TenonException unknownColumn(Identifier name, List<ScopedRelation> searched) {
+    List<String> known =
+        Columns.union(searched.stream().map(ScopedRelation::columns).toList()).names();
+    String hint = NearMiss.hint(name.text(), known);
+    String remedy =
+        searched.isEmpty()
+            ? " No relation is read here. Text goes in single quotes."
+            : hint.isEmpty() ? " The columns are " + String.join(", ", known) + "." : hint;
+    return new TenonException(
+        ErrorCode.UNKNOWN_COLUMN,
+        "There is no column " + name.sql() + "." + remedy,
+        name.position());
+  }
+}

@@ -1,0 +1,183 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.Identifier;
+import dev.tenon.query.syntax.QueryBody;
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.IntValue;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The items of a SELECT, bound and named, which later clauses can refer to. */
+final class SelectList {
+  /** One part of the row. {@code columns} is what it adds to the result. */
+  record Item(Term written, MakeObject.Part part, Columns columns) {
+    static Item named(Term written, String name, Expression value) {
+      return new Item(
+          written,
+          new MakeObject.Named(FieldName.of(name), value),
+          new Columns(List.of(name), false));
+    }
+
+    Expression value() {
+      return part.value();
+    }
+
+    @Nullable String name() {
+      return part instanceof MakeObject.Named named ? named.name().toString() : null;
+    }
+  }
+
+  private final List<Item> items = new ArrayList<>();
+  private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, Expression> byText = new HashMap<>();
+
+  SelectList(List<QueryBody.Item> written, Binder binder) {
+    written.forEach(this::reserveName);
+    for (QueryBody.Item item : written) {
+      Term term = item.expression();
+      if (term instanceof Term.Star star) {
+        Stars.targets(star, binder)
+            .forEach(it -> items.add(new Item(term, it.spread(), it.columns())));
+      } else if (item.alias() == null && Aggregates.mergesEachField(term)) {
+        items.add(
+            new Item(
+                term, new MakeObject.Spread(binder.bind(term), List.of()), Columns.SCHEMALESS));
+      } else {
+        Identifier name = ownName(item);
+        Expression value = binder.bind(term);
+        items.add(Item.named(term, name == null ? generateName(term) : name.text(), value));
+        byText.putIfAbsent(term.sql(), value);
+      }
+    }
+  }
+
+  private static @Nullable Identifier ownName(QueryBody.Item item) {
+    if (item.alias() != null) {
+      return item.alias();
+    } else if (item.expression() instanceof Term.Field field) {
+      return field.name();
+    }
+    return item.expression() instanceof Term.Column column ? column.name() : null;
+  }
+
+  private void reserveName(QueryBody.Item item) {
+    Identifier name = ownName(item);
+    if (name != null && !names.add(name.text())) {
+      throw new TenonException(
+          ErrorCode.AMBIGUOUS_NAME,
+          "Two columns are called " + name.sql() + ". Give one another name with AS.",
+          name.position());
+    }
+  }
+
+  /** A call goes by its function, anything else by "column"; a number tells repeats apart. */
+  private String generateName(Term term) {
+    String stem =
+        term instanceof Term.Call call ? call.name().text().toLowerCase(Locale.ROOT) : "column";
+    String name = stem;
+    for (int number = 2; !names.add(name); number++) {
+      name = stem + "_" + number;
+    }
+    return name;
+  }
+
+  /**
+   * Writes the stars out as columns, if all their fields are known. Where two relations have one
+   * name, the first with a value gives it.
+   */
+  void expandStars() {
+    if (columns().open()) {
+      return;
+    }
+    Map<String, Item> expanded = new LinkedHashMap<>();
+    for (Item item : items) {
+      for (String name : item.columns().names()) {
+        if (item.name() != null) {
+          expanded.put(name, item);
+        } else if (!names.contains(name)) {
+          Expression field = new Expression.Field(item.value(), FieldName.of(name));
+          expanded.merge(
+              name,
+              Item.named(item.written(), name, field),
+              (first, next) ->
+                  Item.named(
+                      first.written(),
+                      name,
+                      new Expression.Coalesce(List.of(first.value(), field))));
+        }
+      }
+    }
+    items.clear();
+    items.addAll(expanded.values());
+  }
+
+  List<Item> items() {
+    return items;
+  }
+
+  /** An explicit column replaces one of the same name from a star. */
+  Columns columns() {
+    Set<String> shown = new LinkedHashSet<>();
+    for (Item item : items) {
+      item.columns().names().stream()
+          .filter(name -> item.name() != null || !names.contains(name))
+          .forEach(shown::add);
+    }
+    return new Columns(List.copyOf(shown), items.stream().anyMatch(item -> item.columns().open()));
+  }
+
+  /** The value of the column that {@code term} names or repeats, if any. */
+  @Nullable Expression find(Term term) {
+    if (!(term instanceof Term.Column column)) {
+      return byText.get(term.sql());
+    }
+    return named(column.name().text());
+  }
+
+  private @Nullable Expression named(String name) {
+    return items.stream()
+        .filter(item -> name.equalsIgnoreCase(item.name()))
+        .findFirst()
+        .map(Item::value)
+        .orElse(null);
+  }
+
+  /** The value of the column at that place, counted from 1. */
+  Expression at(Term.NumberLiteral ordinal) {
+    List<Expression> values = new ArrayList<>();
+    for (Item item : items) {
+      if (item.columns().open()) {
+        break;
+      } else if (item.name() != null) {
+        values.add(item.value());
+      } else {
+        item.columns().names().stream()
+            .filter(name -> !names.contains(name))
+            .forEach(name -> values.add(new Expression.Field(item.value(), FieldName.of(name))));
+      }
+    }
+    if (Literals.valueOf(ordinal) instanceof IntValue place
+        && place.value() >= 1
+        && place.value() <= values.size()) {
+      return values.get((int) place.value() - 1);
+    }
+    throw new TenonException(
+        ErrorCode.UNKNOWN_COLUMN,
+        "There is no column number %s: %d can be counted. Use the column's name."
+            .formatted(ordinal.text(), values.size()),
+        ordinal.position());
+  }
+}

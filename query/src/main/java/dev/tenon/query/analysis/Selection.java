@@ -1,0 +1,52 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.QueryBody;
+import dev.tenon.query.syntax.SortKey;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.value.SortOrder;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bound SELECT, less its FROM. {@code where} and {@code grouping} read the scope's slots. So do
+ * {@code row} and {@code orderBy} if there is no grouping; otherwise they read, as {@code having}
+ * does, a {@link Group}'s result.
+ *
+ * @param keyColumns a name for each of the grouping's keys: the column that shows it, if one does
+ * @param distinct whether equal rows have yet to be removed. Mostly the grouping has seen to that
+ */
+public record Selection(
+    Expression where,
+    @Nullable Grouping grouping,
+    List<String> keyColumns,
+    Expression having,
+    MakeObject row,
+    Columns columns,
+    boolean distinct,
+    List<Sort> orderBy) {
+
+  public record Sort(Expression term, SortOrder order) {
+    /** Null and absent come last in either direction, unless the key says otherwise. */
+    public static SortOrder direction(SortKey key) {
+      return new SortOrder(key.descending(), key.nulls() == SortKey.Nulls.FIRST);
+    }
+  }
+
+  public static Selection bind(
+      QueryBody.Select select, List<SortKey> orderBy, Scope scope, Environment environment) {
+    return new SelectBinder(select, new Binder(scope, environment)).bind(orderBy);
+  }
+
+  /** The column whose value is exactly {@code expression}, if there is one. */
+  public static Optional<String> columnShowing(MakeObject row, Expression expression) {
+    for (MakeObject.Part part : row.parts()) {
+      if (part instanceof MakeObject.Named named && named.value().equals(expression)) {
+        return Optional.of(named.name().toString());
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.rollup.row.DocumentRow;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** What every row offers besides its document. {@code *} leaves these out. */
+public enum SystemColumn {
+  KEY("_key", DocumentRow.KEY),
+  EVENT_TIME("_event_time", DocumentRow.EVENT_TIME),
+  SOURCE("_source", DocumentRow.SOURCE),
+  META("_meta", DocumentRow.META);
+
+  private final String label;
+  private final int slot;
+
+  SystemColumn(String label, int slot) {
+    this.label = label;
+    this.slot = slot;
+  }
+
+  public static Optional<SystemColumn> named(String name) {
+    return Arrays.stream(values()).filter(it -> it.label.equalsIgnoreCase(name)).findFirst();
+  }
+
+  public String label() {
+    return label;
+  }
+
+  int slot() {
+    return slot;
+  }
+}

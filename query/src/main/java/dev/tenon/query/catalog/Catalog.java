@@ -1,0 +1,172 @@
+package dev.tenon.query.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.query.syntax.Name;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.NearMiss;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Job;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Every definition at one moment. Immutable: each change gives another catalog. */
+public final class Catalog {
+  public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Ledger.EMPTY);
+  private static final String DEFAULT_PREFIX = RelationName.DEFAULT_WORKSPACE + ".";
+
+  /** By folded name, as are the replacements. */
+  private final Map<String, Definition> definitions;
+
+  private final Map<String, CollectionDefinition> replacements;
+  private final Ledger ledger;
+
+  private Catalog(
+      Map<String, Definition> definitions,
+      Map<String, CollectionDefinition> replacements,
+      Ledger ledger) {
+    this.definitions = definitions;
+    this.replacements = replacements;
+    this.ledger = ledger;
+  }
+
+  /** By a name in any letter case, with or without the default workspace. Every lookup asks. */
+  public @Nullable Definition find(String name) {
+    Definition exact = definitions.get(name);
+    if (exact != null) {
+      return exact;
+    }
+    String folded = name.toLowerCase(Locale.ROOT);
+    return definitions.get(
+        folded.startsWith(DEFAULT_PREFIX) ? folded.substring(DEFAULT_PREFIX.length()) : folded);
+  }
+
+  public @Nullable Definition find(RelationName name) {
+    return definitions.get(name.folded());
+  }
+
+  /**
+   * @throws TenonException if there is none, with the name that was probably meant
+   */
+  public Definition get(String name) {
+    Definition definition = find(name);
+    if (definition == null) {
+      throw new TenonException(
+          ErrorCode.UNKNOWN_RELATION,
+          "There is no stream, table or collection called " + name + "." + hint(name));
+    }
+    return definition;
+  }
+
+  public Definition get(Name name) {
+    try {
+      return get(RelationName.of(name).toString());
+    } catch (TenonException unknown) {
+      throw unknown.at(name.position());
+    }
+  }
+
+  private String hint(String typed) {
+    for (Definition definition : definitions.values()) {
+      if (definition.name().simpleName().equalsIgnoreCase(typed)) {
+        return " Did you mean " + definition.name() + "?";
+      }
+    }
+    return NearMiss.hint(
+        typed, definitions.values().stream().map(it -> it.name().toString()).toList());
+  }
+
+  /** Each after those that it reads. */
+  public List<Definition> definitions() {
+    Map<RelationName, Definition> ordered = new LinkedHashMap<>();
+    definitions.values().forEach(definition -> addAfterInputs(definition, ordered));
+    return List.copyOf(ordered.values());
+  }
+
+  /** {@code definition}, and all that it reads, directly or not. */
+  public List<Definition> upstreamOf(Definition definition) {
+    Map<RelationName, Definition> ordered = new LinkedHashMap<>();
+    addAfterInputs(definition, ordered);
+    return List.copyOf(ordered.values());
+  }
+
+  private void addAfterInputs(Definition definition, Map<RelationName, Definition> ordered) {
+    if (!ordered.containsKey(definition.name())) {
+      definition.inputs().forEach(input -> addAfterInputs(requireNonNull(find(input)), ordered));
+      ordered.put(definition.name(), definition);
+    }
+  }
+
+  /** The new versions of collections that are still being built. */
+  public List<CollectionDefinition> replacements() {
+    return List.copyOf(replacements.values());
+  }
+
+  public @Nullable CollectionDefinition replacementOf(RelationName name) {
+    return replacements.get(name.folded());
+  }
+
+  /** The definitions and the replacements. */
+  public List<Definition> allVersions() {
+    return Stream.<Definition>concat(definitions.values().stream(), replacements.values().stream())
+        .toList();
+  }
+
+  /** Those that read {@code name}, or will once their replacement takes over. */
+  public List<RelationName> dependentsOf(RelationName name) {
+    return allVersions().stream()
+        .filter(it -> it.inputs().contains(name))
+        .map(Definition::name)
+        .distinct()
+        .toList();
+  }
+
+  public List<Job> jobs() {
+    List<Job> jobs = new ArrayList<>();
+    definitions().forEach(definition -> jobs.addAll(definition.jobs()));
+    replacements.values().forEach(replacement -> jobs.add(replacement.asStandby()));
+    return List.copyOf(jobs);
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public Catalog with(Ledger newLedger) {
+    return new Catalog(definitions, replacements, newLedger);
+  }
+
+  /** With {@code definition} in the place of any of its name, and of that one's replacement. */
+  public Catalog with(Definition definition) {
+    String key = definition.name().folded();
+    return new Catalog(
+        changed(definitions, key, definition),
+        changed(replacements, key, null),
+        ledger.noting(definition.recipe()));
+  }
+
+  public Catalog withReplacement(CollectionDefinition replacement) {
+    return new Catalog(
+        definitions,
+        changed(replacements, replacement.name().folded(), replacement),
+        ledger.noting(replacement.recipe()));
+  }
+
+  public Catalog without(RelationName name) {
+    return new Catalog(
+        changed(definitions, name.folded(), null),
+        changed(replacements, name.folded(), null),
+        ledger);
+  }
+
+  private static <V> Map<String, V> changed(Map<String, V> map, String key, @Nullable V value) {
+    Map<String, V> copy = new LinkedHashMap<>(map);
+    copy.compute(key, (unused, old) -> value);
+    return copy;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.tenon.query.catalog;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored result of a SELECT.
+ *
+ * @param scope what its plan's expressions were bound in
+ * @param showsKey whether each key column is a column of the row, with the key's value
+ * @param publisher the job that sends its changes to a topic
+ */
+public record CollectionDefinition(
+    Recipe recipe,
+    List<RelationName> inputs,
+    Scope scope,
+    Columns columns,
+    boolean showsKey,
+    Job job,
+    @Nullable Job publisher,
+    List<Definition.Topic> topics,
+    Map<String, String> options)
+    implements Definition {
+
+  @Override
+  public Statement.Kind kind() {
+    return Statement.Kind.COLLECTION;
+  }
+
+  @Override
+  public List<Job> jobs() {
+    return publisher == null ? List.of(job) : List.of(job, publisher);
+  }
+
+  public Plan.Stored plan() {
+    return (Plan.Stored) job.plan();
+  }
+
+  public Plan.@Nullable Publish publication() {
+    return publisher == null ? null : (Plan.Publish) publisher.plan();
+  }
+
+  Job asStandby() {
+    return new Job(job.id(), job.name(), job.inputs(), job.plan(), true, job.deadLetterTopic());
+  }
+}

@@ -1,0 +1,40 @@
+package dev.tenon.query.catalog;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.plan.Job;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Something that a CREATE statement made, planned. */
+public sealed interface Definition permits StreamDefinition, CollectionDefinition {
+  Recipe recipe();
+
+  Statement.Kind kind();
+
+  Columns columns();
+
+  /** The relations that it reads. */
+  List<RelationName> inputs();
+
+  List<Job> jobs();
+
+  /** The topics that it needs. */
+  List<Topic> topics();
+
+  /** Its options, the defaults among them, as people read them. */
+  Map<String, String> options();
+
+  default RelationName name() {
+    return recipe().name();
+  }
+
+  /** Such as "stream". */
+  default String kindLabel() {
+    return kind().name().toLowerCase(Locale.ROOT);
+  }
+
+  /** A topic, and how it is made if it is missing. */
+  record Topic(String name, int partitions, boolean compacted) {}
+}

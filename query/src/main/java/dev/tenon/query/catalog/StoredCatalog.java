@@ -1,0 +1,152 @@
+package dev.tenon.query.catalog;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Start;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/**
+ * A catalog without its plans, which are made again at each start.
+ *
+ * <pre>
+ * {"format": 1, "last_job_id": n, "workspaces": [name], "receipts": [text],
+ *  "definitions": [recipe], "replacements": [recipe]}
+ *
+ * recipe: {"workspace", "name", "sql", "job_id", "publisher_id", "state_layout": 1,
+ *          "latest": {"topic_id", "offsets": {partition: offset}}}      latest is optional
+ * </pre>
+ *
+ * @param definitions each after those that it reads
+ */
+public record StoredCatalog(List<Recipe> definitions, List<Recipe> replacements, Ledger ledger) {
+  private static final int FORMAT = 1;
+
+  /** Goes up when the same SQL comes to be planned into state that is laid out differently. */
+  private static final int STATE_LAYOUT = 1;
+
+  public static StoredCatalog of(Catalog catalog) {
+    return new StoredCatalog(
+        catalog.definitions().stream().map(Definition::recipe).toList(),
+        catalog.replacements().stream().map(Definition::recipe).toList(),
+        catalog.ledger());
+  }
+
+  public Document toDocument() {
+    return Document.builder()
+        .add("format", FORMAT)
+        .add("last_job_id", ledger.lastJobId())
+        .add("workspaces", array(ledger.workspaces(), TextValue::of))
+        .add("receipts", array(ledger.receipts(), TextValue::of))
+        .add("definitions", array(definitions, StoredCatalog::write))
+        .add("replacements", array(replacements, StoredCatalog::write))
+        .build();
+  }
+
+  private static Document write(Recipe recipe) {
+    return Document.builder()
+        .add("workspace", recipe.name().workspace())
+        .add("name", recipe.name().simpleName())
+        .add("sql", recipe.sql())
+        .add("job_id", recipe.jobId())
+        .add("publisher_id", recipe.publisherId())
+        .add("state_layout", STATE_LAYOUT)
+        .add("latest", recipe.latest() == null ? Missing.ABSENT : write(recipe.latest()))
+        .build();
+  }
+
+  private static Document write(Start.Offsets latest) {
+    Document.Builder offsets = Document.builder();
+    new TreeMap<>(latest.offsets())
+        .forEach((partition, offset) -> offsets.add(partition.toString(), offset));
+    return Document.builder()
+        .add("topic_id", latest.topicId())
+        .add("offsets", offsets.build())
+        .build();
+  }
+
+  private static <T> ArrayValue array(Collection<T> items, Function<T, Value> write) {
+    return ArrayValue.of(items.stream().map(write).toList());
+  }
+
+  /**
+   * @throws TenonException if a later release wrote it
+   */
+  public static StoredCatalog read(Document document) {
+    if (document.isEmpty()) {
+      return of(Catalog.EMPTY);
+    }
+    checkVersion("The catalog has format", number(document, "format"), FORMAT);
+    return new StoredCatalog(
+        list(document, "definitions", StoredCatalog::readRecipe),
+        list(document, "replacements", StoredCatalog::readRecipe),
+        new Ledger(
+            number(document, "last_job_id"),
+            list(document, "workspaces", Value::toString),
+            new LinkedHashSet<>(list(document, "receipts", Value::toString))));
+  }
+
+  private static Recipe readRecipe(Value value) {
+    Document recipe = (Document) value;
+    RelationName name = new RelationName(text(recipe, "workspace"), text(recipe, "name"));
+    checkVersion(
+        "The state of " + name + " has layout", number(recipe, "state_layout"), STATE_LAYOUT);
+    return new Recipe(
+        name,
+        text(recipe, "sql"),
+        number(recipe, "job_id"),
+        number(recipe, "publisher_id"),
+        recipe.get("latest") instanceof Document latest ? readOffsets(latest) : null);
+  }
+
+  private static Start.Offsets readOffsets(Document latest) {
+    Map<Integer, Long> offsets = new TreeMap<>();
+    field(latest, "offsets", Document.class)
+        .toMap()
+        .forEach(
+            (partition, offset) ->
+                offsets.put(Integer.valueOf(partition), ((IntValue) offset).value()));
+    return new Start.Offsets(text(latest, "topic_id"), offsets);
+  }
+
+  private static void checkVersion(String subject, long found, int newestKnown) {
+    if (found > newestKnown) {
+      throw new TenonException(
+          ErrorCode.DATA_TOO_NEW,
+          "%s %d, and this release knows only up to %d. Run the release that wrote it."
+              .formatted(subject, found, newestKnown));
+    }
+  }
+
+  private static <T> List<T> list(Document document, String name, Function<Value, T> read) {
+    return field(document, name, ArrayValue.class).toList().stream().map(read).toList();
+  }
+
+  private static long number(Document document, String name) {
+    return field(document, name, IntValue.class).value();
+  }
+
+  private static String text(Document document, String name) {
+    return field(document, name, TextValue.class).toString();
+  }
+
+  private static <T> T field(Document document, String name, Class<T> type) {
+    Value value = document.get(name);
+    if (!type.isInstance(value)) {
+      throw new TenonException(
+          ErrorCode.DATA_DAMAGED,
+          "The stored catalog has no usable " + name + ". Restore a backup.");
+    }
+    return type.cast(value);
+  }
+}

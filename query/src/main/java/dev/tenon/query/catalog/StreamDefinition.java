@@ -1,0 +1,37 @@
+package dev.tenon.query.catalog;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.plan.Feed;
+import dev.tenon.rollup.plan.Job;
+import java.util.List;
+import java.util.Map;
+
+/** A name for a topic's records. It has no job: each reader reads the topic itself. */
+public record StreamDefinition(
+    Recipe recipe, Feed feed, int partitions, Map<String, String> options) implements Definition {
+  @Override
+  public Statement.Kind kind() {
+    return Statement.Kind.STREAM;
+  }
+
+  @Override
+  public Columns columns() {
+    return Columns.SCHEMALESS;
+  }
+
+  @Override
+  public List<RelationName> inputs() {
+    return List.of();
+  }
+
+  @Override
+  public List<Job> jobs() {
+    return List.of();
+  }
+
+  @Override
+  public List<Definition.Topic> topics() {
+    return List.of(new Definition.Topic(feed.topic(), partitions, false));
+  }
+}

@@ -1,0 +1,157 @@
+package dev.tenon.query.database;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.statement.Deployment;
+import dev.tenon.query.statement.Freshness;
+import dev.tenon.query.statement.RecordWriter;
+import dev.tenon.query.syntax.ParsedStatement;
+import dev.tenon.query.syntax.SqlParser;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Position;
+import dev.tenon.rollup.error.TenonException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** SQL, and the relations that it defines, on top of an engine. Safe to call from any thread. */
+public final class Database {
+  private final Deployment deployment;
+  private final QueryLimits limits;
+  private final CompletableFuture<Void> ready;
+
+  private Database(Deployment deployment, QueryLimits limits) {
+    this.deployment = deployment;
+    this.limits = limits;
+    this.ready = deployment.caughtUp();
+  }
+
+  /** Blocks while it plans the stored catalog again and deploys it. */
+  public static Database open(Engine engine, QueryLimits limits) {
+    return new Database(Deployment.resume(engine), limits);
+  }
+
+  /**
+   * The rows of a table or collection, which the caller closes. Never blocks.
+   *
+   * @param name in any letter case, with or without its workspace
+   */
+  public Relation open(String name) {
+    Definition definition = deployment.catalog().get(name);
+    if (definition instanceof StreamDefinition) {
+      throw new TenonException(
+          ErrorCode.UNKNOWN_RELATION,
+          definition.name()
+              + " is a stream, which stores no rows. Make a collection from it, and read that.");
+    }
+    Relation relation = engine().open(definition.name().toString());
+    if (relation == null) {
+      throw new TenonException(
+          ErrorCode.UNKNOWN_RELATION, definition.name() + " has just been dropped.");
+    }
+    return relation;
+  }
+
+  /**
+   * Blocks while it runs each statement, and gives the last one's answer. Nothing runs unless all
+   * can be parsed; those before a refused one stay done.
+   */
+  public Result execute(Request request) {
+    List<ParsedStatement> statements = SqlParser.parseScript(request.sql());
+    if (statements.isEmpty()) {
+      throw new TenonException(
+          ErrorCode.SYNTAX_ERROR, "The SQL holds no statement.", new Position(1, 1));
+    }
+    Script script = new Script(deployment, limits, request);
+    int last = statements.size() - 1;
+    statements.subList(0, last).forEach(statement -> close(script.run(statement)));
+    return script.run(statements.get(last));
+  }
+
+  /** Shows {@code receiver} each statement's result, whose rows are closed when it returns. */
+  public void execute(Request request, Consumer<Result> receiver) {
+    Script script = new Script(deployment, limits, request);
+    for (ParsedStatement statement : SqlParser.parseScript(request.sql())) {
+      Result result = script.run(statement);
+      try {
+        receiver.accept(result);
+      } finally {
+        close(result);
+      }
+    }
+  }
+
+  /**
+   * Runs the statements of a start-up script that no earlier start has run. A SET always applies.
+   *
+   * @return how many ran, not counting SETs
+   */
+  public int applyOnce(String sql) {
+    Script script = new Script(deployment, limits, Request.of(sql));
+    Map<String, Integer> repeats = new HashMap<>();
+    int ran = 0;
+    for (ParsedStatement parsed : SqlParser.parseScript(sql)) {
+      if (parsed.statement() instanceof Statement.Setting) {
+        close(script.run(parsed));
+        continue;
+      }
+      String digest =
+          UUID.nameUUIDFromBytes(SqlParser.normalize(parsed.text()).getBytes(UTF_8)).toString();
+      String receipt = digest + "/" + repeats.merge(digest, 1, Integer::sum);
+      ran += deployment.once(receipt, () -> close(script.run(parsed))) ? 1 : 0;
+    }
+    return ran;
+  }
+
+  private static void close(Result result) {
+    if (result instanceof Result.Rows table) {
+      table.rows().close();
+    }
+  }
+
+  /**
+   * Completes when a pending CREATE OR REPLACE has taken over, and all that the relation's inputs
+   * hold now has been merged.
+   */
+  public CompletableFuture<Void> awaitFresh(String name) {
+    try {
+      return new Freshness(deployment)
+          .of(List.of(deployment.catalog().get(name).name()), limits.freshPatience());
+    } catch (TenonException refused) {
+      return CompletableFuture.failedFuture(refused);
+    }
+  }
+
+  /**
+   * Writes each document of a JSON message to a stream's topic, or none if any is bad.
+   *
+   * @return how many there were, once the broker has them
+   */
+  public CompletableFuture<Integer> write(String name, @Nullable String key, byte[] json) {
+    try {
+      RecordWriter writer = new RecordWriter(deployment.catalog().get(name));
+      writer.addMessage(key, json);
+      return writer.send(engine().topics());
+    } catch (TenonException refused) {
+      return CompletableFuture.failedFuture(refused);
+    }
+  }
+
+  /** Completes when what the inputs held at the start has been merged. */
+  public CompletableFuture<Void> awaitReady() {
+    return ready.copy();
+  }
+
+  public Engine engine() {
+    return deployment.engine();
+  }
+}

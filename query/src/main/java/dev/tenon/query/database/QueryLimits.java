@@ -1,0 +1,14 @@
+package dev.tenon.query.database;
+
+import java.time.Duration;
+
+/**
+ * What one query may take.
+ *
+ * @param freshPatience how long a fresh read waits for ingestion
+ */
+public record QueryLimits(Duration time, long memoryBytes, Duration freshPatience) {
+  public static final QueryLimits DEFAULT =
+      new QueryLimits(
+          Duration.ofSeconds(60), Runtime.getRuntime().maxMemory() / 4, Duration.ofSeconds(30));
+}

@@ -1,0 +1,100 @@
+package dev.tenon.query.database;
+
+import dev.tenon.query.analysis.Environment;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.statement.CreateCollection;
+import dev.tenon.query.statement.CreateStream;
+import dev.tenon.query.statement.Deployment;
+import dev.tenon.query.statement.Describe;
+import dev.tenon.query.statement.Drop;
+import dev.tenon.query.statement.Freshness;
+import dev.tenon.query.statement.Futures;
+import dev.tenon.query.statement.Insert;
+import dev.tenon.query.statement.Maintenance;
+import dev.tenon.query.statement.Report;
+import dev.tenon.query.statement.Show;
+import dev.tenon.query.statement.Workspaces;
+import dev.tenon.query.syntax.ParsedStatement;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the statements of one request, each with the settings that the earlier ones left. */
+final class Script {
+  private final Deployment deployment;
+  private final QueryLimits serverLimits;
+  private final Request request;
+  private Settings settings;
+
+  Script(Deployment deployment, QueryLimits limits, Request request) {
+    this.deployment = deployment;
+    this.serverLimits = limits;
+    this.request = request;
+    this.settings = new Settings(request.fresh(), limits);
+  }
+
+  Result run(ParsedStatement parsed) {
+    try {
+      if (request.cancelled().getAsBoolean()) {
+        throw new TenonException(
+            ErrorCode.INVALID_REQUEST, "The request was cancelled before this statement.");
+      }
+      Report report = report(parsed.statement());
+      return report != null
+          ? new Result.Rows(report.columns(), report.rows())
+          : new Result.Message(carryOut(parsed.statement(), parsed.text()));
+    } catch (TenonException refused) {
+      throw refused.at(parsed.statement().position());
+    }
+  }
+
+  /** The answer, if the statement only asks about the catalog. */
+  private @Nullable Report report(Statement statement) {
+    if (statement instanceof Statement.Show show) {
+      return Show.run(show.listing(), deployment);
+    } else if (statement instanceof Statement.Describe describe) {
+      if (settings.fresh()) {
+        RelationName name = deployment.catalog().get(describe.name()).name();
+        Futures.join(
+            new Freshness(deployment).of(List.of(name), settings.limits().freshPatience()));
+      }
+      return Describe.run(deployment.catalog().get(describe.name()), deployment.engine());
+    } else if (statement instanceof Statement.ExplainCollection explain) {
+      return Describe.explain(explain.name(), deployment.catalog());
+    } else if (statement instanceof Statement.Explain explain
+        && explain.subject() instanceof Statement.CreateCollection create) {
+      return Describe.explain(create, deployment.catalog());
+    }
+    return null;
+  }
+
+  private String carryOut(Statement statement, String sql) {
+    if (statement instanceof Statement.CreateInput create
+        && create.kind() == Statement.Kind.STREAM) {
+      return CreateStream.run(create, sql, deployment);
+    } else if (statement instanceof Statement.CreateCollection create) {
+      return CreateCollection.run(create, sql, deployment);
+    } else if (statement instanceof Statement.CreateWorkspace create) {
+      return Workspaces.create(create, deployment);
+    } else if (statement instanceof Statement.Drop drop) {
+      return drop.kind() == Statement.Kind.WORKSPACE
+          ? Workspaces.drop(drop, deployment)
+          : Drop.run(drop, deployment);
+    } else if (statement instanceof Statement.Insert insert) {
+      return Insert.run(insert, new Environment.OfRequest(request.parameters()), deployment);
+    } else if (statement instanceof Statement.Setting setting) {
+      settings = settings.with(setting, serverLimits);
+      return "Set " + setting.name() + " for the rest of this script.";
+    } else if (statement instanceof Statement.Resume resume) {
+      return Maintenance.resume(resume.input(), deployment);
+    } else if (statement instanceof Statement.Checkpoint) {
+      return Maintenance.checkpoint(
+          settings.fresh(), settings.limits().freshPatience(), deployment);
+    } else if (statement instanceof Statement.Vacuum) {
+      return Maintenance.vacuum(deployment);
+    }
+    throw new TenonException(ErrorCode.NOT_SUPPORTED, "This kind of statement is not supported.");
+  }
+}

@@ -1,0 +1,95 @@
+package dev.tenon.query.planner;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.Recipe;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StoredCatalog;
+import dev.tenon.query.syntax.SqlParser;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.value.Document;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Plans stored statements again: all of them at a start, and dependents when an input changes. */
+public final class CatalogPlanner {
+  private CatalogPlanner() {}
+
+  public static Catalog load(Document stored) {
+    StoredCatalog recipes = StoredCatalog.read(stored);
+    Catalog catalog = Catalog.EMPTY.with(recipes.ledger());
+    for (Recipe recipe : recipes.definitions()) {
+      catalog = catalog.with(planStored(recipe, catalog));
+    }
+    for (Recipe recipe : recipes.replacements()) {
+      catalog = catalog.withReplacement((CollectionDefinition) planStored(recipe, catalog));
+    }
+    return catalog;
+  }
+
+  private static Definition planStored(Recipe recipe, Catalog catalog) {
+    try {
+      return plan(recipe, catalog);
+    } catch (TenonException refused) {
+      throw new TenonException(
+          ErrorCode.DATA_DAMAGED,
+          "The stored definition of "
+              + recipe.name()
+              + " cannot be planned: "
+              + refused.getMessage(),
+          refused);
+    }
+  }
+
+  private static Definition plan(Recipe recipe, Catalog catalog) {
+    Statement statement = SqlParser.parseScript(recipe.sql()).get(0).statement();
+    return statement instanceof Statement.CreateCollection collection
+        ? CollectionPlanner.plan(collection, recipe, catalog)
+        : StreamPlanner.plan((Statement.CreateInput) statement, recipe);
+  }
+
+  /**
+   * The catalog as it is once {@code replacement} has taken over.
+   *
+   * @throws TenonException if a dependent's state would no longer suit its statement
+   */
+  public static Catalog promote(CollectionDefinition replacement, Catalog catalog) {
+    Catalog promoted = catalog.with(replacement);
+    List<CollectionDefinition> pending = promoted.replacements();
+    Set<RelationName> changed = new HashSet<>(Set.of(replacement.name()));
+    for (Definition definition : promoted.definitions()) {
+      if (!Collections.disjoint(definition.inputs(), changed)) {
+        promoted = promoted.with(planDependent(definition, replacement, promoted));
+        changed.add(definition.name());
+      }
+    }
+    for (CollectionDefinition other : pending) {
+      promoted =
+          promoted.withReplacement(
+              (CollectionDefinition) planDependent(other, replacement, promoted));
+    }
+    return promoted;
+  }
+
+  private static Definition planDependent(
+      Definition dependent, Definition replacement, Catalog catalog) {
+    String reason = "its key or its columns would change.";
+    try {
+      Definition again = plan(dependent.recipe(), catalog);
+      if (again.jobs().equals(dependent.jobs())) {
+        return again;
+      }
+    } catch (TenonException refused) {
+      reason = refused.getMessage();
+    }
+    throw new TenonException(
+        ErrorCode.IN_USE,
+        "The new version of %s does not suit %s, which depends on it: %s Replace or drop %2$s first."
+            .formatted(replacement.name(), dependent.name(), reason));
+  }
+}

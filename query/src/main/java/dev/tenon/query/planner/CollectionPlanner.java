@@ -1,0 +1,222 @@
+package dev.tenon.query.planner;
+
+import dev.tenon.query.analysis.Environment;
+import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.analysis.Selection;
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.Recipe;
+import dev.tenon.query.syntax.FromItem;
+import dev.tenon.query.syntax.Query;
+import dev.tenon.query.syntax.QueryBody;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Position;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.plan.Retention;
+import dev.tenon.rollup.row.DocumentRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Plans CREATE COLLECTION. */
+public final class CollectionPlanner {
+  private static final List<String> OPTIONS =
+      List.of(
+          "KAFKA_TOPIC",
+          "PARTITIONS",
+          "VALUE_FORMAT",
+          "KEY_FORMAT",
+          "PUBLISH",
+          "RETENTION",
+          "DEAD_LETTER_TOPIC",
+          "ALLOW_EXPIRED_HISTORY");
+
+  private final Statement.CreateCollection statement;
+  private final Options options;
+  private final CollectionInputs inputs;
+  private final Selection selection;
+
+  private CollectionPlanner(Statement.CreateCollection statement, Catalog catalog) {
+    this.statement = statement;
+    options = options(statement);
+    Query query = statement.query();
+    QueryBody.Select select = query == null ? selectAll(statement.position()) : soleSelect(query);
+    inputs = new CollectionInputs(statement.inputs(), query == null ? null : from(select), catalog);
+    selection =
+        Selection.bind(select, List.of(), Scope.of(inputs.relation()), Environment.INGESTION);
+    if (selection.distinct()) {
+      throw new TenonException(
+          ErrorCode.NOT_SUPPORTED,
+          "A collection's DISTINCT needs a known key. Name the columns instead of *, and select every GROUP BY term.",
+          select.position());
+    }
+  }
+
+  public static CollectionDefinition plan(
+      Statement.CreateCollection statement, Recipe recipe, Catalog catalog) {
+    return new CollectionPlanner(statement, catalog).define(recipe);
+  }
+
+  public static boolean allowsExpiredHistory(Statement.CreateCollection statement) {
+    return options(statement).flag("ALLOW_EXPIRED_HISTORY");
+  }
+
+  static Options options(Statement.CreateCollection statement) {
+    return new Options(statement.options(), "A collection", OPTIONS);
+  }
+
+  private static QueryBody.Select selectAll(Position position) {
+    QueryBody.Item star = new QueryBody.Item(new Term.Star(null, List.of(), position), null);
+    return new QueryBody.Select(false, List.of(star), null, null, List.of(), null, position);
+  }
+
+  private static QueryBody.Select soleSelect(Query query) {
+    if (!query.orderBy().isEmpty()) {
+      throw new TenonException(
+          ErrorCode.INVALID_STATEMENT,
+          "A collection is read by key and has no order. Put ORDER BY in the query that reads it, or inside ARRAY_AGG.",
+          query.orderBy().get(0).position());
+    }
+    Term cut = query.limit() != null ? query.limit() : query.offset();
+    if (cut != null) {
+      throw new TenonException(
+          ErrorCode.INVALID_STATEMENT,
+          "A collection holds every row of its SELECT. Put LIMIT and OFFSET in the query that reads it.",
+          cut.position());
+    }
+    if (!query.with().isEmpty() || query.body() instanceof QueryBody.Union) {
+      throw new TenonException(
+          ErrorCode.NOT_SUPPORTED,
+          "A collection is one SELECT, without WITH or UNION. Make each part a collection, and list those as inputs.",
+          query.position());
+    }
+    return query.body() instanceof Query inner
+        ? soleSelect(inner)
+        : (QueryBody.Select) query.body();
+  }
+
+  private static FromItem.Named from(QueryBody.Select select) {
+    FromItem from = select.from();
+    if (from == null) {
+      throw new TenonException(
+          ErrorCode.INVALID_STATEMENT,
+          "A collection's SELECT needs FROM _input.",
+          select.position());
+    }
+    if (from instanceof FromItem.Named named) {
+      return named;
+    }
+    throw new TenonException(
+        ErrorCode.NOT_SUPPORTED,
+        "A collection's SELECT reads _input or one relation. To join, list the inputs before AS and GROUP BY their key.",
+        from.position());
+  }
+
+  private CollectionDefinition define(Recipe recipe) {
+    String name = recipe.name().toString();
+    List<Definition.Topic> topics = new ArrayList<>();
+    Job publisher = null;
+    Plan.Publish publication = publication();
+    if (publication != null) {
+      publisher =
+          new Job(
+              recipe.publisherId(),
+              name + "->" + publication.topic(),
+              List.of(new Input.Rows(name, name)),
+              publication);
+      topics.add(
+          new Definition.Topic(
+              publication.topic(),
+              options.partitions(),
+              publication.mode() == Plan.Publish.Mode.CHANGES));
+    }
+    String deadLetterTopic =
+        options.has("DEAD_LETTER_TOPIC") ? options.topic("DEAD_LETTER_TOPIC", "") : null;
+    if (deadLetterTopic != null) {
+      topics.add(new Definition.Topic(deadLetterTopic, 1, false));
+    }
+    Grouping grouping = selection.grouping();
+    RowKey key =
+        grouping == null
+            ? RowKey.ofRecords(inputs, selection)
+            : RowKey.ofGroups(grouping, selection);
+    Plan.Stored plan = grouping == null ? keep(key) : merge(grouping);
+    return new CollectionDefinition(
+        recipe,
+        inputs.names(),
+        Scope.of(inputs.relation()),
+        selection.columns(),
+        key.shown(),
+        new Job(recipe.jobId(), name, inputs.inputs(), plan, false, deadLetterTopic),
+        publisher,
+        List.copyOf(topics),
+        options.shown());
+  }
+
+  private Plan.Stored merge(Grouping grouping) {
+    return new Plan.Merge(
+        inputs.read(selection.where()),
+        grouping,
+        selection.keyColumns(),
+        inputs.withdrawing(),
+        inputs.required(),
+        selection.having(),
+        selection.row(),
+        retention());
+  }
+
+  private Plan.Stored keep(RowKey key) {
+    for (Statement.Input input : statement.inputs()) {
+      if (input.required() && statement.inputs().size() > 1) {
+        throw new TenonException(
+            ErrorCode.INVALID_STATEMENT,
+            "REQUIRED needs a GROUP BY: without one each record is a row of its own, and inputs never meet.",
+            input.position());
+      }
+    }
+    return new Plan.Keep(
+        inputs.read(selection.where()),
+        key.parts(),
+        key.columns(),
+        selection.row(),
+        new Expression.Slot(DocumentRow.KEY),
+        retention());
+  }
+
+  private Retention retention() {
+    if (options.has("RETENTION") && !inputs.withdrawing().isEmpty()) {
+      throw options.invalid(
+          "RETENTION",
+          "is for collections of streams. Rows that come from a table or collection go when they go there, so set it on that input.");
+    }
+    return options.micros("RETENTION").map(Retention::new).orElse(Retention.FOREVER);
+  }
+
+  private Plan.@Nullable Publish publication() {
+    if (!options.has("KAFKA_TOPIC")) {
+      for (String option : List.of("PARTITIONS", "VALUE_FORMAT", "KEY_FORMAT", "PUBLISH")) {
+        if (options.has(option)) {
+          throw options.invalid(
+              option, "describes the topic that changes are published to. Add KAFKA_TOPIC.");
+        }
+      }
+      return null;
+    }
+    String topic = options.topic("KAFKA_TOPIC", "");
+    String mode = options.choice("PUBLISH", "changes", List.of("changes", "upserts", "once"));
+    return new Plan.Publish(
+        topic,
+        Plan.Publish.Mode.valueOf(mode.toUpperCase(Locale.ROOT)),
+        options.keyFormat(),
+        options.valueFormat());
+  }
+}

@@ -1,0 +1,85 @@
+package dev.tenon.query.planner;
+
+import dev.tenon.query.analysis.ScopedRelation;
+import dev.tenon.query.analysis.Selection;
+import dev.tenon.query.analysis.SystemColumn;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.function.Operators;
+import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.value.IntValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * What a collection's rows are stored under.
+ *
+ * @param shown whether each of the columns is also in the row, with that part's value
+ */
+record RowKey(List<Expression> parts, List<String> columns, boolean shown) {
+  private static final Expression IDENTITY = new Expression.Slot(DocumentRow.IDENTITY);
+  private static final String IDENTITY_COLUMN = "_id";
+
+  static RowKey ofGroups(Grouping grouping, Selection selection) {
+    boolean shown =
+        IntStream.range(0, grouping.keys().size())
+            .allMatch(
+                part ->
+                    Selection.columnShowing(selection.row(), new Expression.Slot(part))
+                        .isPresent());
+    return new RowKey(grouping.keys(), selection.keyColumns(), shown);
+  }
+
+  /** Without a GROUP BY, each row keeps the identity that it had in its input. */
+  static RowKey ofRecords(CollectionInputs inputs, Selection selection) {
+    CollectionDefinition keyed = inputs.soleKeyed();
+    if (keyed != null) {
+      return inherited(keyed, inputs.relation(), selection.row());
+    }
+    return inputs.inputs().size() == 1
+        ? new RowKey(List.of(IDENTITY), List.of(IDENTITY_COLUMN), false)
+        : new RowKey(
+            List.of(new Expression.Slot(DocumentRow.SOURCE), IDENTITY),
+            List.of(SystemColumn.SOURCE.label(), IDENTITY_COLUMN),
+            false);
+  }
+
+  private static RowKey inherited(
+      CollectionDefinition input, ScopedRelation relation, MakeObject row) {
+    List<Expression> parts = new ArrayList<>();
+    List<String> columns = new ArrayList<>();
+    boolean shown = input.showsKey();
+    for (String column : input.plan().keyColumns()) {
+      parts.add(
+          Call.of(
+              Operators.SUBSCRIPT,
+              IDENTITY,
+              new Expression.Constant(new IntValue(parts.size() + 1L))));
+      Optional<String> selectedAs = Selection.columnShowing(row, relation.field(column));
+      columns.add(selectedAs.orElse(column));
+      shown &= selectedAs.isPresent() || passesThroughStar(column, relation, row);
+    }
+    return new RowKey(List.copyOf(parts), List.copyOf(columns), shown);
+  }
+
+  private static boolean passesThroughStar(String column, ScopedRelation relation, MakeObject row) {
+    boolean passes = false;
+    for (MakeObject.Part part : row.parts()) {
+      if (part instanceof MakeObject.Spread spread) {
+        if (!spread.value().equals(relation.document())) {
+          return false;
+        }
+        passes |=
+            spread.except().stream().noneMatch(name -> column.equalsIgnoreCase(name.toString()));
+      } else if (column.equalsIgnoreCase(((MakeObject.Named) part).name().toString())) {
+        return false;
+      }
+    }
+    return passes;
+  }
+}

@@ -1,0 +1,159 @@
+package dev.tenon.query.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StoredCatalog;
+import dev.tenon.query.planner.CatalogPlanner;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Job;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The catalog that is running. Reading it takes no lock; changes take turns, and are durable. */
+public final class Deployment {
+  private static final Logger LOG = LoggerFactory.getLogger(Deployment.class);
+
+  private final Engine engine;
+  private final CatchingUp catchingUp;
+
+  /** By the standby's job id. Each completes when that job takes over, or is given up. */
+  private final Map<Long, CompletableFuture<Void>> takeovers = new ConcurrentHashMap<>();
+
+  private volatile Catalog catalog = Catalog.EMPTY;
+
+  /** Goes into the next commit, so that a statement and its receipt are stored together. */
+  private @Nullable String receipt;
+
+  private Deployment(Engine engine) {
+    this.engine = engine;
+    this.catchingUp = new CatchingUp(engine);
+  }
+
+  /** Plans the stored catalog again, and runs it. */
+  public static Deployment resume(Engine engine) {
+    Deployment deployment = new Deployment(engine);
+    deployment.commit(CatalogPlanner.load(engine.storedCatalog()));
+    return deployment;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  /**
+   * What a statement wants done.
+   *
+   * @param answer for the user, once it is
+   */
+  record Change(Catalog catalog, String answer) {}
+
+  /** Asks {@code statement} for a change while no other can be made, and makes it. */
+  synchronized String change(Function<Catalog, Change> statement) {
+    Change change = statement.apply(catalog);
+    if (!change.catalog().equals(catalog)) {
+      commit(change.catalog());
+    }
+    return change.answer();
+  }
+
+  /**
+   * Runs {@code statement} unless it has run under this receipt before, and says whether it did.
+   */
+  public synchronized boolean once(String newReceipt, Runnable statement) {
+    if (catalog.ledger().receipts().contains(newReceipt)) {
+      return false;
+    }
+    receipt = newReceipt;
+    try {
+      statement.run();
+      if (!catalog.ledger().receipts().contains(newReceipt)) {
+        commit(catalog);
+      }
+      return true;
+    } finally {
+      receipt = null;
+    }
+  }
+
+  private synchronized void commit(Catalog changed) {
+    Catalog next = receipt == null ? changed : changed.with(changed.ledger().withReceipt(receipt));
+    Futures.join(engine.deploy(StoredCatalog.of(next).toDocument(), next.jobs()));
+    List<CollectionDefinition> started = new ArrayList<>();
+    for (CollectionDefinition replacement : next.replacements()) {
+      if (takeovers.putIfAbsent(replacement.job().id(), new CompletableFuture<>()) == null) {
+        started.add(replacement);
+      }
+    }
+    catalog = next;
+    started.forEach(replacement -> promoteOnceCaughtUp(replacement.name(), replacement.job().id()));
+    Set<Long> standbys =
+        next.replacements().stream().map(it -> it.job().id()).collect(Collectors.toSet());
+    for (Long jobId : List.copyOf(takeovers.keySet())) {
+      if (!standbys.contains(jobId)) {
+        requireNonNull(takeovers.remove(jobId)).complete(null);
+      }
+    }
+  }
+
+  private void promoteOnceCaughtUp(RelationName name, long jobId) {
+    CompletableFuture<Void> unused =
+        catchingUp.then(
+            () -> takeovers.containsKey(jobId) ? List.of(jobId) : List.of(),
+            () -> promote(name, jobId));
+  }
+
+  private synchronized void promote(RelationName name, long jobId) {
+    CollectionDefinition replacement = catalog.replacementOf(name);
+    if (replacement != null && replacement.job().id() == jobId) {
+      commit(promotedOrGivenUp(replacement));
+    }
+  }
+
+  private Catalog promotedOrGivenUp(CollectionDefinition replacement) {
+    try {
+      Catalog promoted = CatalogPlanner.promote(replacement, catalog);
+      LOG.info("The new version of {} has caught up and takes over.", replacement.name());
+      return promoted;
+    } catch (TenonException unsuitable) {
+      LOG.error("{} keeps its old version. {}", replacement.name(), unsuitable.getMessage());
+      return catalog.with(requireNonNull(catalog.find(replacement.name())));
+    }
+  }
+
+  /** Completes when the standby has taken over or has been given up. */
+  CompletableFuture<Void> takeover(CollectionDefinition replacement) {
+    return takeovers
+        .getOrDefault(replacement.job().id(), CompletableFuture.completedFuture(null))
+        .copy();
+  }
+
+  /**
+   * Completes when the jobs that run now have merged what their inputs hold now, however long that
+   * takes.
+   */
+  public CompletableFuture<Void> caughtUp() {
+    List<Long> now = activeJobIds();
+    return catchingUp.then(() -> activeJobIds().stream().filter(now::contains).toList(), () -> {});
+  }
+
+  private List<Long> activeJobIds() {
+    return catalog.jobs().stream().filter(job -> !job.standby()).map(Job::id).toList();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.Recipe;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.planner.CollectionPlanner;
+import dev.tenon.query.planner.PlanText;
+import dev.tenon.query.syntax.Name;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.value.Key;
+
+/** DESCRIBE and EXPLAIN: what a relation is, what it has been seen to hold, and how it is kept. */
+public final class Describe {
+  private static final int SAMPLE_ROWS = 1_000;
+
+  private Describe() {}
+
+  public static Report run(Definition definition, Engine engine) {
+    Report report = new Report("item", "name", "value", "seen", "of");
+    report.add(definition.kindLabel(), definition.name());
+    definition.options().forEach((name, value) -> report.add("option", name, value));
+    definition.inputs().forEach(input -> report.add("input", input));
+    if (definition instanceof CollectionDefinition collection) {
+      collection.plan().keyColumns().forEach(column -> report.add("key", column));
+    }
+    FieldCensus census = new FieldCensus(definition.columns().names());
+    if (definition instanceof StreamDefinition stream) {
+      sampleRecords(stream, engine, census);
+    } else {
+      sampleRows(definition, engine, census);
+    }
+    census.addTo(report);
+    return report;
+  }
+
+  private static void sampleRecords(StreamDefinition stream, Engine engine, FieldCensus census) {
+    try (Cursor<DocumentRow> records =
+        engine.read(new Input.Records(stream.name().toString(), stream.feed()))) {
+      DocumentRow record;
+      while (census.documents() < SAMPLE_ROWS && (record = records.next()) != null) {
+        census.count(record.document());
+      }
+    }
+  }
+
+  private static void sampleRows(Definition definition, Engine engine, FieldCensus census) {
+    try (Relation relation = engine.open(definition.name().toString())) {
+      Key after = null;
+      while (relation != null && census.documents() < SAMPLE_ROWS) {
+        Relation.Page page = relation.scan(after, SAMPLE_ROWS - census.documents());
+        page.rows().forEach(row -> census.count(row.document()));
+        after = page.next();
+        if (after == null) {
+          return;
+        }
+      }
+    }
+  }
+
+  public static Report explain(Name name, Catalog catalog) {
+    Definition definition = catalog.get(name);
+    if (definition instanceof CollectionDefinition collection) {
+      return explain(collection);
+    }
+    throw new TenonException(
+        ErrorCode.INVALID_STATEMENT,
+        "%s is a %s and has no plan. Try DESCRIBE %1$s."
+            .formatted(definition.name(), definition.kindLabel()),
+        name.position());
+  }
+
+  /** The plan that the statement would get. Nothing is created. */
+  public static Report explain(Statement.CreateCollection statement, Catalog catalog) {
+    Recipe unstored = new Recipe(RelationName.ofNew(statement.name()), "", 0, 0, null);
+    return explain(CollectionPlanner.plan(statement, unstored, catalog));
+  }
+
+  private static Report explain(CollectionDefinition collection) {
+    Report report = new Report("plan");
+    PlanText.of(collection).forEach(report::add);
+    return report;
+  }
+}

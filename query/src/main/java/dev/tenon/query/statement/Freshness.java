@@ -1,0 +1,65 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Waits until relations reflect all that their inputs hold, and their latest definitions. */
+public final class Freshness {
+  private final Deployment deployment;
+
+  public Freshness(Deployment deployment) {
+    this.deployment = deployment;
+  }
+
+  /** Fails with NOT_FRESH after {@code patience}. Streams are always fresh. */
+  public CompletableFuture<Void> of(Collection<RelationName> names, Duration patience) {
+    return waitFor(names, System.nanoTime() + patience.toNanos());
+  }
+
+  private CompletableFuture<Void> waitFor(Collection<RelationName> names, long deadlineNanos) {
+    Catalog catalog = deployment.catalog();
+    Duration left = Duration.ofNanos(Math.max(0, deadlineNanos - System.nanoTime()));
+    List<Long> jobIds = new ArrayList<>();
+    for (RelationName name : names) {
+      Definition definition = catalog.get(name.toString());
+      for (Definition upstream : catalog.upstreamOf(definition)) {
+        CollectionDefinition replacement = catalog.replacementOf(upstream.name());
+        if (replacement != null) {
+          return takeover(replacement, left).thenCompose(nothing -> waitFor(names, deadlineNanos));
+        }
+      }
+      if (definition.recipe().jobId() != 0) {
+        jobIds.add(definition.recipe().jobId());
+      }
+    }
+    return jobIds.isEmpty()
+        ? CompletableFuture.completedFuture(null)
+        : deployment.engine().awaitFresh(jobIds, left);
+  }
+
+  private CompletableFuture<Void> takeover(CollectionDefinition replacement, Duration patience) {
+    String inputs =
+        replacement.inputs().stream().map(RelationName::toString).collect(Collectors.joining(", "));
+    return deployment
+        .takeover(replacement)
+        .orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
+        .exceptionally(
+            timeout -> {
+              throw new TenonException(
+                  ErrorCode.NOT_FRESH,
+                  "The new version of %s is still reading %s. Ask again later, or without fresh to read the old version."
+                      .formatted(replacement.name(), inputs));
+            });
+  }
+}

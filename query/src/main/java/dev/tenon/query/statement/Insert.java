@@ -1,0 +1,136 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.analysis.Binder;
+import dev.tenon.query.analysis.Environment;
+import dev.tenon.query.analysis.SystemColumn;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.syntax.Identifier;
+import dev.tenon.query.syntax.Name;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** INSERT INTO ... VALUES. Every row is checked before any is written. */
+public final class Insert {
+  private final List<Name> columns;
+  private final Environment environment;
+
+  private Insert(List<Name> columns, Environment environment) {
+    this.columns = columns;
+    this.environment = environment;
+  }
+
+  public static String run(
+      Statement.Insert statement, Environment environment, Deployment deployment) {
+    Definition target = deployment.catalog().get(statement.target());
+    RecordWriter writer = new RecordWriter(target);
+    checkColumns(statement.columns());
+    Insert insert = new Insert(statement.columns(), environment);
+    for (Statement.Row row : statement.rows()) {
+      try {
+        insert.add(row, writer);
+      } catch (TenonException refused) {
+        throw refused.at(row.position());
+      }
+    }
+    int count = Futures.join(writer.send(deployment.engine().topics()));
+    return "Wrote " + count + (count == 1 ? " record to " : " records to ") + target.name() + ".";
+  }
+
+  private static void checkColumns(List<Name> columns) {
+    Set<List<String>> whole = new HashSet<>();
+    Set<List<String>> enclosing = new HashSet<>();
+    for (Name column : columns) {
+      List<String> path = path(column);
+      if (SystemColumn.named(path.get(0)).isPresent() && !isKey(column)) {
+        throw new TenonException(
+            ErrorCode.INVALID_STATEMENT,
+            column.sql() + " cannot be set. Of the system columns only _key can.",
+            column.position());
+      }
+      boolean overlaps = enclosing.contains(path) || !whole.add(path);
+      for (int length = 1; length < path.size(); length++) {
+        overlaps |= whole.contains(path.subList(0, length));
+        enclosing.add(path.subList(0, length));
+      }
+      if (overlaps) {
+        throw new TenonException(
+            ErrorCode.AMBIGUOUS_NAME,
+            column.sql() + " repeats or overlaps an earlier column. Keep one of them.",
+            column.position());
+      }
+    }
+  }
+
+  private void add(Statement.Row row, RecordWriter writer) {
+    List<Value> values =
+        row.values().stream().map(term -> Binder.evaluate(term, environment)).toList();
+    if (columns.isEmpty()) {
+      if (values.size() != 1 || !(values.get(0) instanceof Document)) {
+        throw new TenonException(
+            ErrorCode.INVALID_STATEMENT,
+            "Name the columns, as in INSERT INTO s (a, b) VALUES (1, 2), or give one object, as in VALUES ({'a': 1}).");
+      }
+      writer.add(Missing.NULL, Json.toBytes(values.get(0)));
+      return;
+    }
+    if (values.size() != columns.size()) {
+      throw new TenonException(
+          ErrorCode.INVALID_STATEMENT,
+          "Give one value for each column. Columns: %d; values in this row: %d."
+              .formatted(columns.size(), values.size()));
+    }
+    Value key = Missing.NULL;
+    Map<List<String>, Value> fields = new LinkedHashMap<>();
+    for (int i = 0; i < values.size(); i++) {
+      if (isKey(columns.get(i))) {
+        key = values.get(i);
+      } else {
+        fields.put(path(columns.get(i)), values.get(i));
+      }
+    }
+    writer.add(key, Json.toBytes(nest(fields)));
+  }
+
+  /** The value that has these values at these paths. */
+  private static Value nest(Map<List<String>, Value> leaves) {
+    Value itself = leaves.get(List.<String>of());
+    if (itself != null) {
+      return itself;
+    }
+    Map<String, Map<List<String>, Value>> byField = new LinkedHashMap<>();
+    leaves.forEach(
+        (path, value) ->
+            byField
+                .computeIfAbsent(path.get(0), unused -> new LinkedHashMap<>())
+                .put(path.subList(1, path.size()), value));
+    Document.Builder object = Document.builder();
+    byField.forEach((name, inner) -> object.add(name, nest(inner)));
+    return object.build();
+  }
+
+  private static List<String> path(Name column) {
+    if (column.parts().size() > Limits.NESTING_DEPTH) {
+      throw new TenonException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "A path has at most " + Limits.NESTING_DEPTH + " parts.",
+          column.position());
+    }
+    return column.parts().stream().map(Identifier::text).toList();
+  }
+
+  private static boolean isKey(Name column) {
+    return column.parts().size() == 1
+        && column.last().text().equalsIgnoreCase(SystemColumn.KEY.label());
+  }
+}

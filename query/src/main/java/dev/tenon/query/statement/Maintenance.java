@@ -1,0 +1,59 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.syntax.Name;
+import dev.tenon.rollup.plan.Job;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The statements for operators: RESUME, CHECKPOINT and VACUUM. */
+public final class Maintenance {
+  private Maintenance() {}
+
+  /** Resumes a relation's jobs, or for a stream, the jobs that read it. */
+  public static String resume(Name name, Deployment deployment) {
+    Catalog catalog = deployment.catalog();
+    Definition subject = catalog.get(name);
+    Set<Long> running = catalog.jobs().stream().map(Job::id).collect(Collectors.toSet());
+    Set<String> resumed = new LinkedHashSet<>();
+    for (Definition version : catalog.allVersions()) {
+      boolean meant =
+          subject.jobs().isEmpty()
+              ? version.inputs().contains(subject.name())
+              : version.name().equals(subject.name());
+      for (Job job : version.jobs()) {
+        if (meant
+            && running.remove(job.id())
+            && Futures.join(deployment.engine().resume(job.id()))) {
+          resumed.add(job.name());
+        }
+      }
+    }
+    return resumed.isEmpty()
+        ? "Nothing had stopped."
+        : "Resumed " + String.join(", ", resumed) + ".";
+  }
+
+  public static String checkpoint(boolean fresh, Duration patience, Deployment deployment) {
+    if (fresh) {
+      List<RelationName> all =
+          deployment.catalog().definitions().stream().map(Definition::name).toList();
+      Futures.join(new Freshness(deployment).of(all, patience));
+      List<Long> jobIds =
+          deployment.catalog().jobs().stream().filter(job -> !job.standby()).map(Job::id).toList();
+      Futures.join(deployment.engine().awaitFresh(jobIds, patience));
+    }
+    Futures.join(deployment.engine().checkpoint(patience));
+    return "All that has been merged is on disk and published.";
+  }
+
+  public static String vacuum(Deployment deployment) {
+    Futures.join(deployment.engine().vacuum());
+    return "No file holds a deleted or overwritten row.";
+  }
+}

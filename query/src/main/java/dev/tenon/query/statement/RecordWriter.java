@@ -1,0 +1,81 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.json.JsonReader;
+import dev.tenon.rollup.plan.Feed;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Writes documents to the topic behind a relation, as its formats have them. */
+public final class RecordWriter {
+  private final Feed feed;
+  private final List<Topics.Outgoing> records = new ArrayList<>();
+
+  /**
+   * @throws TenonException if {@code target} is not fed by a topic of its own
+   */
+  public RecordWriter(Definition target) {
+    if (!(target instanceof StreamDefinition stream)) {
+      String inputs =
+          target.inputs().stream().map(RelationName::toString).collect(Collectors.joining(", "));
+      throw new TenonException(
+          ErrorCode.INVALID_REQUEST,
+          "%s is a %s, whose rows are computed. Write to what it reads: %s."
+              .formatted(target.name(), target.kindLabel(), inputs));
+    }
+    feed = stream.feed();
+  }
+
+  /** Adds each document of a JSON message as a record, byte for byte. */
+  public void addMessage(@Nullable String key, byte[] json) {
+    Value keyValue = key == null ? Missing.NULL : TextValue.of(key);
+    List<JsonReader.Part> parts = new JsonReader().readMessage(json);
+    for (JsonReader.Part part : parts) {
+      if (part instanceof JsonReader.Refused refused) {
+        throw new TenonException(
+            ErrorCode.INVALID_RECORD,
+            "Document %d of %d was refused, so none was written. %s"
+                .formatted(records.size() + 1, parts.size(), refused.reason()));
+      }
+      add(keyValue, Arrays.copyOfRange(json, part.start(), part.end()));
+    }
+  }
+
+  void add(Value key, byte[] json) {
+    if (json.length > Limits.RECORD_BYTES) {
+      throw new TenonException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "Document %d is larger than %d MiB, so none was written."
+              .formatted(records.size() + 1, Limits.RECORD_BYTES >> 20));
+    }
+    records.add(new Topics.Outgoing(feed.topic(), key.isMissing() ? null : encodeKey(key), json));
+  }
+
+  private byte[] encodeKey(Value key) {
+    return switch (feed.keyFormat()) {
+      case KAFKA -> Json.asText(key).toByteArray();
+      case JSON -> Json.toBytes(key);
+    };
+  }
+
+  /** Completes with the number of records, once the broker has them all. */
+  public CompletableFuture<Integer> send(Topics topics) {
+    return records.isEmpty()
+        ? CompletableFuture.completedFuture(0)
+        : topics.write(records).thenApply(nothing -> records.size());
+  }
+}

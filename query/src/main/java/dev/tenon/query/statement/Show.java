@@ -1,0 +1,125 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.analysis.Conditional;
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.expression.Signature;
+import dev.tenon.rollup.function.ScalarFunctions;
+import dev.tenon.rollup.merge.MergeFunctions;
+import dev.tenon.rollup.plan.Feed;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** SHOW STREAMS, COLLECTIONS and the like. */
+public final class Show {
+  private Show() {}
+
+  public static Report run(Statement.Listing listing, Deployment deployment) {
+    Catalog catalog = deployment.catalog();
+    return switch (listing) {
+      case STREAMS -> streams(catalog);
+      case TABLES -> stored(Statement.Kind.TABLE, catalog, deployment.engine());
+      case COLLECTIONS -> stored(Statement.Kind.COLLECTION, catalog, deployment.engine());
+      case INDEXES -> stored(Statement.Kind.INDEX, catalog, deployment.engine());
+      case WORKSPACES -> workspaces(catalog);
+      case FUNCTIONS -> functions();
+    };
+  }
+
+  private static List<Definition> byName(Statement.Kind kind, Catalog catalog) {
+    return catalog.definitions().stream()
+        .filter(definition -> definition.kind() == kind)
+        .sorted(Comparator.comparing(it -> it.name().toString(), String.CASE_INSENSITIVE_ORDER))
+        .toList();
+  }
+
+  private static Report streams(Catalog catalog) {
+    Report report = new Report("name", "topic", "key_format", "value_format");
+    for (Definition stream : byName(Statement.Kind.STREAM, catalog)) {
+      Feed feed = ((StreamDefinition) stream).feed();
+      report.add(stream.name(), feed.topic(), feed.keyFormat(), feed.valueFormat());
+    }
+    return report;
+  }
+
+  private static Report stored(Statement.Kind kind, Catalog catalog, Engine engine) {
+    Map<Long, JobStatus> statuses = new HashMap<>();
+    engine.status().forEach(status -> statuses.put(status.job().id(), status));
+    Report report = new Report("name", "inputs", "rows", "lag", "dead_letters", "state");
+    for (Definition definition : byName(kind, catalog)) {
+      String inputs =
+          definition.inputs().stream()
+              .map(RelationName::toString)
+              .collect(Collectors.joining(", "));
+      JobStatus status = statuses.get(definition.recipe().jobId());
+      if (status == null) {
+        report.add(definition.name(), inputs);
+        continue;
+      }
+      CollectionDefinition replacement = catalog.replacementOf(definition.name());
+      JobStatus standby = replacement == null ? null : statuses.get(replacement.job().id());
+      report.add(
+          definition.name(),
+          inputs,
+          status.rows(),
+          lag(status),
+          status.deadLetters(),
+          state(status, standby));
+    }
+    return report;
+  }
+
+  private static String state(JobStatus status, @Nullable JobStatus standby) {
+    String own = Objects.requireNonNullElse(status.trouble(), "running");
+    if (standby == null) {
+      return own;
+    }
+    String progress = standby.rows() + " rows so far, " + lag(standby) + " records to go";
+    return own
+        + "; building a new version: "
+        + Objects.requireNonNullElse(standby.trouble(), progress);
+  }
+
+  private static long lag(JobStatus status) {
+    return status.inputs().stream().mapToLong(JobStatus.InputStatus::lagRecords).sum();
+  }
+
+  private static Report workspaces(Catalog catalog) {
+    Report report = new Report("name");
+    Stream.concat(catalog.ledger().workspaces().stream(), Stream.of(RelationName.SYSTEM_WORKSPACE))
+        .sorted(String.CASE_INSENSITIVE_ORDER)
+        .forEach(report::add);
+    return report;
+  }
+
+  private static Report functions() {
+    record Entry(Signature signature, String kind, String description) {}
+    List<Entry> entries = new ArrayList<>();
+    MergeFunctions.ALL.forEach(
+        it -> entries.add(new Entry(it.signature(), "merge", it.description())));
+    ScalarFunctions.ALL.forEach(
+        it -> entries.add(new Entry(it.signature(), "scalar", it.description())));
+    Arrays.stream(Conditional.values())
+        .forEach(it -> entries.add(new Entry(it.signature(), "scalar", it.description())));
+    entries.sort(Comparator.comparing(entry -> entry.signature().name()));
+    Report report = new Report("name", "kind", "usage", "description");
+    entries.forEach(
+        it ->
+            report.add(it.signature().name(), it.kind(), it.signature().text(), it.description()));
+    return report;
+  }
+}
