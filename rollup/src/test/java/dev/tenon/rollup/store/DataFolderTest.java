@@ -17,6 +17,7 @@ import dev.tenon.rollup.store.disk.FolderDisk;
 import dev.tenon.rollup.store.disk.SimulatedDisk;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -108,6 +109,20 @@ class DataFolderTest {
     writeASnapshotAndALog();
     disk.delete(missing);
     assertRefused(ErrorCode.DATA_DAMAGED, remaining);
+  }
+
+  @Test
+  void aFolderOfFormatOneOpens() throws IOException {
+    for (String name : List.of(LOG, SNAPSHOT)) {
+      try (InputStream file = DataFolderTest.class.getResourceAsStream("format-1/" + name)) {
+        disk.plant(name, file.readAllBytes());
+      }
+    }
+    Store store = open();
+    assertThat(store.spaceIds()).containsExactly(1L);
+    assertThat(get(store, "a")).isEqualTo("in the snapshot");
+    assertThat(get(store, "b")).isEqualTo("in the log");
+    assertThat(get(store, "deleted")).isNull();
   }
 
   @Test

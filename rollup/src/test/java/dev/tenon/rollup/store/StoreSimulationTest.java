@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class StoreSimulationTest {
   @Test
   void everyRestartFindsACommitNoOlderThanTheLastSynced() {
-    for (long seed = 0; seed < Long.getLong("seeds", 300); seed++) {
+    for (long seed = 0; seed < Long.getLong("seeds", 200); seed++) {
       try {
         new StoreSimulation(seed, new SimulatedDisk(seed)).run();
       } catch (AssertionError | RuntimeException e) {

@@ -12,7 +12,7 @@ final class GrowingMap {
   private static final Load SMALLEST = new Load(64, 16 << 10);
   private static final long SHRINKS_FROM_BYTES = 2 << 20;
 
-  /** Untouched capacity is nearly free, so maps take long strides until they are this large. */
+  /** Where untouched capacity is free, maps take long strides until they are this large. */
   private static final long DOUBLES_FROM_BYTES = 16 << 20;
 
   private final MapFactory factory;
@@ -102,7 +102,7 @@ final class GrowingMap {
 
   void growIfFull() {
     if (load().exceeds(capacity)) {
-      moveTo(load().times(bytes < DOUBLES_FROM_BYTES ? 4 : 2));
+      moveTo(load().times(factory.spareCapacityIsFree() && bytes < DOUBLES_FROM_BYTES ? 4 : 2));
     }
   }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A map of ordinary objects, which costs nothing to start. */
 final class HeapMap implements FixedMap {
-  private static final int ENTRIES_PER_SEGMENT = 64;
+  private static final Load SEGMENT = new Load(64, 1 << 20);
   private static final int OBJECT_BYTES_PER_ENTRY = 128;
 
   private final List<Map<HashedKey, Item>> segments;
@@ -27,7 +27,7 @@ final class HeapMap implements FixedMap {
   HeapMap(Load capacity) {
     segments =
         Stream.<Map<HashedKey, Item>>generate(HashMap::new)
-            .limit(capacity.segments(ENTRIES_PER_SEGMENT))
+            .limit(capacity.segments(SEGMENT))
             .toList();
   }
 

@@ -17,8 +17,9 @@ public record Load(long entries, long bytes) {
     return entries > other.entries || bytes > other.bytes;
   }
 
-  /** The least power of two of segments that keeps each within {@code entriesPerSegment}. */
-  int segments(int entriesPerSegment) {
-    return (int) Long.highestOneBit(Math.max(1, 2 * (entries / entriesPerSegment)));
+  /** The least power of two of segments that keeps each within {@code segment}. */
+  int segments(Load segment) {
+    long filled = Math.max(entries / segment.entries, bytes / segment.bytes);
+    return (int) Long.highestOneBit(Math.max(1, 2 * filled));
   }
 }

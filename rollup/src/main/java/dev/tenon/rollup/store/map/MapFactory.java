@@ -14,25 +14,32 @@ public final class MapFactory {
   private static final AtomicBoolean WARMED_UP = new AtomicBoolean();
 
   private final Function<Load, FixedMap> create;
+  private final boolean spareCapacityIsFree;
 
-  private MapFactory(Function<Load, FixedMap> create) {
+  private MapFactory(boolean spareCapacityIsFree, Function<Load, FixedMap> create) {
+    this.spareCapacityIsFree = spareCapacityIsFree;
     this.create = create;
   }
 
   public static MapFactory onHeap() {
-    return new MapFactory(HeapMap::new);
+    return new MapFactory(true, HeapMap::new);
   }
 
   public static MapFactory inMemory() {
     warmUpInBackground();
-    return new MapFactory(capacity -> offHeap(capacity, null));
+    return new MapFactory(!OffHeapMap.HUGE_PAGES, capacity -> offHeap(capacity, null));
   }
 
   public static MapFactory inFiles(Path scratchFolder) {
     warmUpInBackground();
     AtomicLong files = new AtomicLong();
     return new MapFactory(
+        false,
         capacity -> offHeap(capacity, scratchFolder.resolve("map-" + files.incrementAndGet())));
+  }
+
+  boolean spareCapacityIsFree() {
+    return spareCapacityIsFree;
   }
 
   FixedMap create(Load capacity) {

@@ -20,8 +20,10 @@ import org.slf4j.LoggerFactory;
 final class OffHeapMap implements FixedMap {
   private static final Logger LOG = LoggerFactory.getLogger(OffHeapMap.class);
 
-  private static final int ENTRIES_PER_SEGMENT = 256;
-  private static final int CHUNKS_PER_ENTRY = 8;
+  /** Fewer cost more cache misses and part-used pages; more, and a short scan reads too much. */
+  private static final Load SEGMENT = new Load(2_048, 1 << 20);
+
+  private static final int CHUNKS_PER_ENTRY = 4;
   private static final int SMALLEST_CHUNK_BYTES = 8;
   private static final int LARGEST_CHUNK_BYTES = 256;
 
@@ -32,10 +34,13 @@ final class OffHeapMap implements FixedMap {
   /** Room in a segment for an unlucky share of the keys, and for holes. */
   private static final double SEGMENT_HEADROOM = 1.5;
 
-  private static final double HOLES_PER_BYTE = 0.1;
+  private static final double HOLES_PER_BYTE = 0.15;
   private static final int PAGE_BYTES = 4096;
   private static final int LOOKUP_BYTES_PER_ENTRY = 10;
   private static final int MOST_TIERS_PER_SEGMENT = 1_000;
+
+  /** Linux may be set to back all memory with huge pages, which makes spare capacity resident. */
+  static final boolean HUGE_PAGES = usesHugePages();
 
   static {
     System.setProperty("chronicle.analytics.disable", "true");
@@ -50,7 +55,7 @@ final class OffHeapMap implements FixedMap {
 
   OffHeapMap(Load capacity, @Nullable Path file) throws IOException {
     this.file = file;
-    segments = capacity.segments(ENTRIES_PER_SEGMENT);
+    segments = capacity.segments(SEGMENT);
     long evenChunkBytes =
         Long.highestOneBit(capacity.bytes() / capacity.entries() / CHUNKS_PER_ENTRY);
     chunkBytes =
@@ -103,6 +108,9 @@ final class OffHeapMap implements FixedMap {
     if (file != null) {
       return 0; // The kernel takes a file's pages back when it needs them.
     }
+    if (HUGE_PAGES) {
+      return map.offHeapMemoryUsed();
+    }
     long chunkedBytes = peakBytes + peakEntries * chunkBytes / 2;
     return fixedBytes + (long) (chunkedBytes * (1 + HOLES_PER_BYTE));
   }
@@ -120,6 +128,15 @@ final class OffHeapMap implements FixedMap {
       Files.deleteIfExists(file);
     } catch (IOException e) {
       LOG.warn("Cannot delete {} ({}). The next start will.", file, e.getMessage());
+    }
+  }
+
+  private static boolean usesHugePages() {
+    try {
+      Path setting = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
+      return Files.readAllLines(setting).stream().anyMatch(line -> line.contains("[always]"));
+    } catch (IOException noSuchSetting) {
+      return false;
     }
   }
 
