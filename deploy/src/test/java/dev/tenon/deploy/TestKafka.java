@@ -1,0 +1,96 @@
+package dev.tenon.deploy;
+
+import dev.tenon.deploy.broker.Durability;
+import dev.tenon.deploy.broker.EmbeddedBroker;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.utils.Utils;
+import org.assertj.core.util.Files;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.testcontainers.kafka.KafkaContainer;
+
+/**
+ * Gives tests the one broker that their JVM shares. Under {@code @ExtendWith(TestKafka.class)},
+ * declare a {@link Server} parameter on a constructor, a test or a lifecycle method.
+ *
+ * <p>The broker is embedded, or runs in a container under the Maven profile {@code containers}. A
+ * test that stops its broker starts one of its own.
+ */
+public final class TestKafka implements ParameterResolver {
+  private static final String IMAGE_PROPERTY = "tenon.test.kafka.image";
+
+  @Override
+  public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+    return parameter.getParameter().getType() == Server.class;
+  }
+
+  @Override
+  public Server resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    // JUnit closes what the root store holds after the last test.
+    return context
+        .getRoot()
+        .getStore(ExtensionContext.Namespace.create(TestKafka.class))
+        .computeIfAbsent(Server.class, type -> start(), Server.class);
+  }
+
+  private static Server start() {
+    String image = System.getProperty(IMAGE_PROPERTY, "");
+    return image.isEmpty() ? embedded() : container(image);
+  }
+
+  private static Server embedded() {
+    Path folder = Files.newTemporaryFolder().toPath();
+    var broker = EmbeddedBroker.start(folder, 0, Durability.SYNC_EVERY_APPEND);
+    return new Server(
+        broker.bootstrapServers(),
+        () -> {
+          broker.close();
+          Utils.delete(folder.toFile());
+        });
+  }
+
+  private static Server container(String image) {
+    var container = new KafkaContainer(image);
+    container.start();
+    return new Server(container.getBootstrapServers(), container::stop);
+  }
+
+  /** The shared broker. Tests keep out of each other's way by using {@link #uniqueName}. */
+  public static final class Server implements AutoCloseable {
+    private final String bootstrapServers;
+    private final AutoCloseable stop;
+    private final Admin admin;
+    private final AtomicInteger names = new AtomicInteger();
+
+    private Server(String bootstrapServers, AutoCloseable stop) {
+      this.bootstrapServers = bootstrapServers;
+      this.stop = stop;
+      this.admin = Admin.create(Map.of("bootstrap.servers", bootstrapServers));
+    }
+
+    public String bootstrapServers() {
+      return bootstrapServers;
+    }
+
+    /** Shared, so not for a test to close. */
+    public Admin admin() {
+      return admin;
+    }
+
+    /** A name for a topic, a group or a publisher that no other test has. */
+    public String uniqueName(String prefix) {
+      return prefix + "_" + names.incrementAndGet();
+    }
+
+    @Override
+    public void close() {
+      admin.close(Duration.ZERO);
+      Utils.closeQuietly(stop, "the shared broker");
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.tenon.ingest.kafka;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Puts the clients' exceptions into plain words, with no secret among them. */
+final class Failures {
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(?i)password|secret|jaas|token$|credential|user\\.info|\\.key$");
+  private static final int MOST_CAUSES = 16;
+
+  private final String bootstrapServers;
+  private final List<String> secrets;
+
+  Failures(String bootstrapServers, Map<String, String> clientProperties) {
+    this.bootstrapServers = bootstrapServers;
+    // Word by word, since a parser that rejects a JAAS line quotes the word it stopped at.
+    this.secrets =
+        clientProperties.entrySet().stream()
+            .filter(property -> SECRET_NAME.matcher(property.getKey()).find())
+            .flatMap(property -> Stream.of(property.getValue().split("[^\\p{L}\\p{N}]+")))
+            .filter(word -> !word.isEmpty())
+            .toList();
+  }
+
+  /**
+   * The cause is left off, since its own message may quote a secret.
+   *
+   * @param action completes "Cannot ...", as in "read topic 'orders'"
+   */
+  TenonException explain(String action, Throwable failure) {
+    for (Throwable cause : causes(failure)) {
+      if (cause instanceof TenonException explained) {
+        return explained;
+      }
+    }
+    return new TenonException(code(failure), "Cannot %s: %s".formatted(action, reason(failure)));
+  }
+
+  static String name(Collection<String> topics) {
+    return topics.isEmpty()
+        ? "Kafka"
+        : (topics.size() == 1 ? "topic '" : "topics '") + String.join("', '", topics) + "'";
+  }
+
+  static TenonException closed() {
+    return new TenonException(ErrorCode.SHUTTING_DOWN, "The connection to Kafka has been closed.");
+  }
+
+  static boolean isMissingTopic(Throwable failure) {
+    return has(failure, UnknownTopicOrPartitionException.class);
+  }
+
+  static boolean isTimeout(Throwable failure) {
+    return has(failure, TimeoutException.class);
+  }
+
+  static boolean has(Throwable failure, Class<? extends Throwable> kind) {
+    return causes(failure).stream().anyMatch(kind::isInstance);
+  }
+
+  private static ErrorCode code(Throwable failure) {
+    if (isTooLarge(failure)) {
+      return ErrorCode.LIMIT_EXCEEDED;
+    }
+    if (has(failure, InvalidTopicException.class)) {
+      return ErrorCode.INVALID_OPTION;
+    }
+    return has(failure, InvalidRecordException.class)
+        ? ErrorCode.INVALID_RECORD
+        : ErrorCode.BROKER_UNAVAILABLE;
+  }
+
+  private String reason(Throwable failure) {
+    String kafka = "Kafka at " + bootstrapServers;
+    String detail = detail(failure);
+    if (isTooLarge(failure)) {
+      return "a record is too large (%s). Make it smaller, or raise the topic's max.message.bytes."
+          .formatted(detail);
+    }
+    if (has(failure, AuthenticationException.class)) {
+      return "authentication with %s failed (%s). Check the credentials in the client properties."
+          .formatted(kafka, detail);
+    }
+    if (has(failure, AuthorizationException.class)) {
+      return "%s denies access (%s). Grant this user the missing ACL.".formatted(kafka, detail);
+    }
+    if (has(failure, ProducerFencedException.class)
+        || has(failure, InvalidProducerEpochException.class)) {
+      return "another process publishes under the same id, or the transaction took too long.";
+    }
+    if (isTimeout(failure)) {
+      return "%s does not answer. Check that it is up, and that the address and security.protocol are right."
+          .formatted(kafka);
+    }
+    if (isMissingTopic(failure)) {
+      return "the topic does not exist in %s.".formatted(kafka);
+    }
+    return "%s (%s).".formatted(detail, kafka);
+  }
+
+  private static boolean isTooLarge(Throwable failure) {
+    return has(failure, RecordTooLargeException.class)
+        || has(failure, RecordBatchTooLargeException.class);
+  }
+
+  /** What each exception in the chain adds. */
+  private String detail(Throwable failure) {
+    String detail =
+        causes(failure).stream()
+            .filter(cause -> !String.valueOf(cause.getCause()).equals(cause.getMessage()))
+            .map(Failures::sentence)
+            .distinct()
+            .collect(Collectors.joining(": "));
+    for (String secret : secrets) {
+      detail = detail.replaceAll("(?<![\\p{L}\\p{N}])" + secret + "(?![\\p{L}\\p{N}])", "***");
+    }
+    return detail;
+  }
+
+  private static String sentence(Throwable cause) {
+    String message = cause.getMessage();
+    return message == null || cause instanceof Error
+        ? cause.toString()
+        : message.replaceFirst("\\.\\s*$", "");
+  }
+
+  private static List<Throwable> causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(MOST_CAUSES)
+        .toList();
+  }
+}

@@ -1,0 +1,107 @@
+package dev.tenon.ingest.kafka;
+
+import dev.tenon.ingest.broker.Broker;
+import dev.tenon.ingest.broker.Publisher;
+import dev.tenon.ingest.broker.Reader;
+import dev.tenon.ingest.broker.Subscription;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A Kafka cluster. Nothing connects until it is needed, so it need not be up yet. */
+public final class KafkaBroker implements Broker {
+  private static final Map<String, String> ROOM_FOR_ANY_ROW =
+      Map.of("max.message.bytes", Integer.toString(ClientSettings.MESSAGE_BYTES));
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
+
+  private final Cluster cluster;
+  private final TopicWriter writer;
+  private final Set<KafkaReader> readers = ConcurrentHashMap.newKeySet();
+  private final Set<KafkaPublisher> publishers = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  /**
+   * @param clientProperties for every client, or for one kind after the prefix {@code consumer.},
+   *     {@code producer.} or {@code admin.}
+   * @throws TenonException if one of them would change a setting that correctness depends on
+   */
+  public KafkaBroker(String bootstrapServers, Map<String, String> clientProperties) {
+    this.cluster = new Cluster(bootstrapServers, clientProperties);
+    this.writer = new TopicWriter(cluster);
+  }
+
+  @Override
+  public CompletableFuture<Void> ensure(String topic, int partitions, boolean compacted) {
+    return explained(
+        new TopicCreator(cluster).ensure(topic, partitions, compacted, ROOM_FOR_ANY_ROW),
+        () -> "find or create topic '" + topic + "'");
+  }
+
+  @Override
+  public CompletableFuture<Void> write(List<Outgoing> records) {
+    return explained(
+        writer.write(records),
+        () ->
+            "write to " + Failures.name(records.stream().map(Outgoing::topic).distinct().toList()));
+  }
+
+  @Override
+  public CompletableFuture<Bounds> bounds(String topic) {
+    return explained(cluster.bounds(topic), () -> "find the end of topic '" + topic + "'");
+  }
+
+  @Override
+  public Reader read(@Nullable String group, List<Subscription> inputs, Runnable onDelivery) {
+    requireOpen();
+    var reader = new KafkaReader(cluster, group, inputs, onDelivery);
+    readers.add(reader);
+    var unused = reader.stopped().thenRun(() -> readers.remove(reader));
+    reader.start();
+    return reader;
+  }
+
+  @Override
+  public Publisher publisher(String id) {
+    requireOpen();
+    var publisher = new KafkaPublisher(cluster, id, publishers::remove);
+    publishers.add(publisher);
+    return publisher;
+  }
+
+  /** Also closes the readers and publishers that are still open. */
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    try (cluster;
+        writer) {
+      readers.forEach(KafkaReader::close);
+      publishers.forEach(KafkaPublisher::close);
+      CompletableFuture.allOf(
+              readers.stream().map(KafkaReader::stopped).toArray(CompletableFuture<?>[]::new))
+          .completeOnTimeout(null, CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+          .join();
+    }
+  }
+
+  private void requireOpen() {
+    if (closed.get()) {
+      throw Failures.closed();
+    }
+  }
+
+  private <T> CompletableFuture<T> explained(CompletableFuture<T> result, Supplier<String> action) {
+    return result.exceptionally(
+        failure -> {
+          throw cluster.explain(action.get(), failure);
+        });
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tenon.ingest.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.engine.Topics.Bounds;
+import dev.tenon.rollup.plan.Start;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What a topic held at one moment.
+ *
+ * @param offsetsByTime for each time that was asked about, what {@link Cluster#offsetsAt} gave
+ */
+record Survey(Bounds bounds, Map<Long, List<Long>> offsetsByTime) {
+  /** Times are looked up after the ends, so that no record can slip in between the two. */
+  static CompletableFuture<Survey> take(Cluster cluster, String topic, Set<Long> times) {
+    CompletableFuture<Survey> survey =
+        cluster.bounds(topic).thenApply(bounds -> new Survey(bounds, Map.of()));
+    for (long time : times) {
+      survey =
+          survey.thenCompose(
+              taken ->
+                  cluster
+                      .offsetsAt(topic, taken.partitionCount(), time)
+                      .thenApply(offsets -> taken.with(time, offsets)));
+    }
+    return survey;
+  }
+
+  private Survey with(long time, List<Long> offsets) {
+    Map<Long, List<Long>> more = new HashMap<>(offsetsByTime);
+    more.put(time, offsets);
+    return new Survey(bounds, more);
+  }
+
+  String topicId() {
+    return bounds.topicId();
+  }
+
+  int partitionCount() {
+    return bounds.ends().size();
+  }
+
+  long start(int partition) {
+    return bounds.starts().get(partition);
+  }
+
+  long end(int partition) {
+    return bounds.ends().get(partition);
+  }
+
+  long resolve(Start start, int partition) {
+    if (start instanceof Start.Time time) {
+      long offset = requireNonNull(offsetsByTime.get(time.epochMillis())).get(partition);
+      return offset < 0 ? end(partition) : Math.min(offset, end(partition));
+    }
+    if (start instanceof Start.Offsets given && given.topicId().equals(topicId())) {
+      return given.offsets().getOrDefault(partition, start(partition));
+    }
+    return start(partition);
+  }
+}

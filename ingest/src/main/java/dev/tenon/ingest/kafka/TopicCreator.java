@@ -1,0 +1,88 @@
+package dev.tenon.ingest.kafka;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** Creates missing topics, and waits until they can be used. */
+final class TopicCreator {
+  private static final Duration LEADER_TIMEOUT = Duration.ofSeconds(10);
+  private static final Executor SHORTLY =
+      CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS, Runnable::run);
+
+  private final Cluster cluster;
+
+  TopicCreator(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  /**
+   * Looks first, so that a topic which exists takes no right to create one.
+   *
+   * @param wishes topic settings to do without if the cluster's policy forbids them
+   */
+  CompletableFuture<Void> ensure(
+      String topic, int partitions, boolean compacted, Map<String, String> wishes) {
+    Map<String, String> needs = compacted ? Map.of("cleanup.policy", "compact") : Map.of();
+    Map<String, String> both = new HashMap<>(wishes);
+    both.putAll(needs);
+    return cluster
+        .topicId(topic)
+        .thenAccept(id -> {})
+        .exceptionallyCompose(
+            failure ->
+                Failures.isMissingTopic(failure)
+                    ? create(topic, partitions, both)
+                    : failedFuture(failure))
+        .exceptionallyCompose(
+            failure ->
+                isForbiddenSetting(failure)
+                    ? create(topic, partitions, needs)
+                    : failedFuture(failure))
+        .thenCompose(created -> awaitLeaders(topic, System.nanoTime() + LEADER_TIMEOUT.toNanos()));
+  }
+
+  private CompletableFuture<Void> create(
+      String topic, int partitions, Map<String, String> configs) {
+    return cluster
+        .create(new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(configs))
+        .exceptionallyCompose(
+            failure ->
+                Failures.has(failure, TopicExistsException.class)
+                    ? completedFuture(null)
+                    : failedFuture(failure));
+  }
+
+  private static boolean isForbiddenSetting(Throwable failure) {
+    // By exact class: failed authentication and missing ACLs are subclasses.
+    Throwable cause = failure.getCause();
+    return cause instanceof PolicyViolationException
+        || (cause != null && cause.getClass() == InvalidConfigurationException.class);
+  }
+
+  /**
+   * Only a partition's leader can give its bounds, and brokers hear of a new topic a little late.
+   */
+  private CompletableFuture<Void> awaitLeaders(String topic, long deadlineNanos) {
+    return cluster
+        .bounds(topic)
+        .thenAccept(bounds -> {})
+        .exceptionallyCompose(
+            failure ->
+                Failures.isMissingTopic(failure) && System.nanoTime() - deadlineNanos < 0
+                    ? CompletableFuture.runAsync(() -> {}, SHORTLY)
+                        .thenCompose(later -> awaitLeaders(topic, deadlineNanos))
+                    : failedFuture(failure));
+  }
+}
