@@ -3,13 +3,22 @@ package dev.tenon.rollup.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Fields;
+import dev.tenon.rollup.value.Span;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 
 /** The short way to convert one value. */
 public final class Json {
   private static final int EXCERPT_CHARACTERS = 80;
+  private static final int OPENING_BYTES = 2048;
 
   private Json() {}
 
@@ -43,9 +52,37 @@ public final class Json {
 
   /** Enough of {@code value} to recognise it in a message. */
   public static String excerpt(Value value) {
-    String text = toText(value);
+    String text = toText(opening(value));
     return text.codePointCount(0, text.length()) <= EXCERPT_CHARACTERS
         ? text
         : text.substring(0, text.offsetByCodePoints(0, EXCERPT_CHARACTERS)) + "...";
+  }
+
+  /** More of the start of a large value than an excerpt shows, so that the rest is not written. */
+  private static Value opening(Value value) {
+    if (!(value instanceof Span span) || span.byteCount() <= OPENING_BYTES) {
+      return value;
+    }
+    if (value instanceof ArrayValue array) {
+      List<Value> elements = new ArrayList<>();
+      int bytes = 0;
+      for (Iterator<Value> rest = array.iterator(); bytes < OPENING_BYTES && rest.hasNext(); ) {
+        Value element = rest.next();
+        elements.add(opening(element));
+        bytes += Encoding.estimateBytes(element);
+      }
+      return ArrayValue.of(elements);
+    }
+    if (value instanceof Document object) {
+      Document.Builder fields = Document.builder();
+      for (Fields field = object.fields();
+          field.next() && field.earlier().byteCount() < OPENING_BYTES; ) {
+        fields.add(opening(field.name()).toString(), opening(field.value()));
+      }
+      return fields.build();
+    }
+    return value instanceof TextValue
+        ? TextValue.of(new String(span.array(), span.start(), OPENING_BYTES, UTF_8))
+        : new BytesValue(span.array(), span.start(), span.start() + OPENING_BYTES);
   }
 }

@@ -76,6 +76,7 @@ public final class JsonReader {
     do {
       if (!in.take('[')) {
         parts.add(readPart());
+        in.expectEndOfWord();
       } else if (!in.take(']')) {
         do {
           parts.add(readPart());

@@ -73,6 +73,14 @@ final class JsonScanner {
     }
   }
 
+  /** After a number or a literal outside any container, so that 2024-01-01 is not five numbers. */
+  void expectEndOfWord() {
+    int end = position;
+    if (Character.isLetterOrDigit(text[end - 1]) && peek() != END && position == end) {
+      throw broken("white space or the end");
+    }
+  }
+
   /** Reads the string whose opening quote has been taken. */
   void readString() {
     int start = position;

@@ -1,6 +1,7 @@
 package dev.tenon.rollup.value;
 
 import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.Limits;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 
@@ -39,6 +40,9 @@ public record DecimalValue(BigDecimal value) implements NumberValue {
   @Override
   public String toString() {
     int zeros = Math.max(-value.scale(), value.scale() - value.precision());
-    return zeros <= MOST_ZEROS_WRITTEN_OUT ? value.toPlainString() : value.toString();
+    boolean readableBack = value.precision() - value.scale() <= Limits.NUMBER_DIGITS;
+    return zeros <= MOST_ZEROS_WRITTEN_OUT && readableBack
+        ? value.toPlainString()
+        : value.toString();
   }
 }
