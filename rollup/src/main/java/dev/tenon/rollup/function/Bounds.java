@@ -16,7 +16,7 @@ import dev.tenon.rollup.value.Numbers;
 import dev.tenon.rollup.value.Span;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
-import java.util.Iterator;
+import java.util.Collection;
 import java.util.stream.Stream;
 
 /** Keeps what functions build within {@link Limits}. Sizes are checked before memory is taken. */
@@ -46,21 +46,21 @@ final class Bounds {
     return checked(call, TextValue.of(text));
   }
 
-  /** Stops taking elements as soon as there are too many. */
-  static ArrayValue array(Arguments call, Iterable<? extends Value> elements) {
-    ByteWriter out = new ByteWriter();
-    int start = Encoding.open(out, Encoding.ARRAY);
-    for (Value element : elements) {
-      Missing.orNull(element).writeTo(out);
-      checkBytes(call, out.size());
-    }
-    Encoding.close(out, start);
-    return checked(call, (ArrayValue) Encoding.valueAt(out.array(), start));
+  static ArrayValue array(Arguments call, Collection<Value> elements) {
+    return array(call, elements.stream());
   }
 
+  /** Stops taking elements as soon as there are too many. */
   static ArrayValue array(Arguments call, Stream<? extends Value> elements) {
-    Iterator<Value> iterator = elements.map(Value.class::cast).iterator();
-    return array(call, () -> iterator);
+    ByteWriter out = new ByteWriter();
+    int start = Encoding.open(out, Encoding.ARRAY);
+    elements.forEachOrdered(
+        element -> {
+          Missing.orNull(element).writeTo(out);
+          checkBytes(call, out.size());
+        });
+    Encoding.close(out, start);
+    return checked(call, (ArrayValue) Encoding.valueAt(out.array(), start));
   }
 
   static NumberValue number(Arguments call, NumberValue number) {

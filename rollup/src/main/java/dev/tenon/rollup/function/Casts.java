@@ -112,7 +112,7 @@ public final class Casts {
         "Converts to " + type + ".",
         call -> {
           Value converted = convert(conversion, call.get(0));
-          if (converted instanceof Span span && !converted.equals(call.get(0))) {
+          if (converted instanceof Span span) {
             Bounds.checkBytes(call, span.byteCount());
           }
           if (converted == null && !lenient) {

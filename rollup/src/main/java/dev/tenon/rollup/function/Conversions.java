@@ -105,14 +105,9 @@ final class Conversions {
   }
 
   static @Nullable TimestampValue toTimestamp(Value value) {
-    if (value instanceof IntValue millis) {
-      return TimestampValue.ofMillis(millis.value());
-    }
-    if (value instanceof NumberValue millis && millis.isFinite()) {
-      return new TimestampValue(
-          millis.toDecimal().movePointRight(3).setScale(0, RoundingMode.HALF_UP).longValueExact());
-    }
-    return Times.instantOf(value);
+    return value instanceof NumberValue millis
+        ? Times.afterEpoch(millis, 1000)
+        : Times.instantOf(value);
   }
 
   static @Nullable Value toDate(Value value) {
@@ -146,7 +141,11 @@ final class Conversions {
   }
 
   static @Nullable Value toGeography(Value value) {
-    return Geography.pointOf(value) != null ? value : null;
+    if (value instanceof TextValue) {
+      Value geoJson = toContainer(value, Kind.OBJECT);
+      return geoJson == null ? WellKnownText.read(value.toString()) : toGeography(geoJson);
+    }
+    return Shapes.read(value) != null ? value : null;
   }
 
   /** Text keeps the date and the clock that it was written with; a timestamp is taken in UTC. */

@@ -8,6 +8,8 @@ import dev.tenon.rollup.value.NumberValue;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
 import org.jspecify.annotations.Nullable;
+import org.locationtech.jts.geom.Envelope;
+import org.locationtech.jts.geom.Geometry;
 
 /** Places on the earth. They are plain GeoJSON objects, so those in records work as they are. */
 public final class Geography {
@@ -19,6 +21,16 @@ public final class Geography {
 
   /** In degrees. */
   public record Point(double longitude, double latitude) {
+    /** Along a great circle, by the haversine formula. */
+    public double metresTo(Point other) {
+      double north = Math.sin(Math.toRadians(other.latitude - latitude) / 2);
+      double east = Math.sin(Math.toRadians(other.longitude - longitude) / 2);
+      double narrowing =
+          Math.cos(Math.toRadians(latitude)) * Math.cos(Math.toRadians(other.latitude));
+      double halfChord = Math.sqrt(north * north + narrowing * east * east);
+      return 2 * EARTH_RADIUS_METRES * Math.asin(Math.min(1, halfChord));
+    }
+
     boolean isOnEarth() {
       return Math.abs(longitude) <= 180 && Math.abs(latitude) <= 90;
     }
@@ -32,7 +44,20 @@ public final class Geography {
     }
   }
 
+  /** In degrees, edges included. It never crosses the antimeridian: west is at most east. */
+  public record Box(double west, double south, double east, double north) {}
+
   private Geography() {}
+
+  /** A box around all that ST_CONTAINS finds in {@code value}; null unless that is a shape. */
+  public static @Nullable Box boxOf(Value value) {
+    Geometry shape = Shapes.read(value);
+    if (shape == null) {
+      return null;
+    }
+    Envelope box = shape.getEnvelopeInternal();
+    return new Box(box.getMinX(), box.getMinY(), box.getMaxX(), box.getMaxY());
+  }
 
   /** Null unless {@code value} is a GeoJSON point whose coordinates are in range. */
   public static @Nullable Point pointOf(Value value) {

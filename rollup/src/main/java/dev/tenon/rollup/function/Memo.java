@@ -2,7 +2,9 @@ package dev.tenon.rollup.function;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /**
  * Remembers what was compiled from arguments that are usually constants. Threads share it without
@@ -10,17 +12,26 @@ import java.util.function.Function;
  */
 final class Memo<K, V> {
   private final Map<K, V> known = new ConcurrentHashMap<>();
-  private final int capacity;
+  private final AtomicLong weight = new AtomicLong();
+  private final long capacity;
+  private final ToLongFunction<K> scales;
 
-  Memo(int capacity) {
+  Memo(int mostEntries) {
+    this(mostEntries, key -> 1);
+  }
+
+  Memo(long capacity, ToLongFunction<K> scales) {
     this.capacity = capacity;
+    this.scales = scales;
   }
 
   V get(K key, Function<K, V> compile) {
     V value = known.get(key);
     if (value == null) {
       value = compile.apply(key);
-      if (known.size() >= capacity) {
+      long added = scales.applyAsLong(key);
+      if (weight.addAndGet(added) > capacity) {
+        weight.set(added);
         known.clear();
       }
       known.put(key, value);

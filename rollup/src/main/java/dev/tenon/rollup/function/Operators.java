@@ -18,7 +18,6 @@ import dev.tenon.rollup.value.Value;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** The functions that SQL writes with a syntax of their own. */
 public final class Operators {
@@ -89,7 +88,10 @@ public final class Operators {
               call -> Bounds.array(call, Arrays.asList(call.values())))
           .with(SEES_MISSING);
   public static final ScalarFunction EXTRACT =
-      ScalarFunction.of("EXTRACT(unit, x)", "One part of a time.", TimeParts::extract);
+      ScalarFunction.of(
+          "EXTRACT(part, time)",
+          "One part of a time, in UTC. Written `EXTRACT(part FROM time)`.",
+          TimeParts::extract);
 
   private Operators() {}
 
@@ -120,8 +122,7 @@ public final class Operators {
 
   private static Value concatenate(Arguments call) {
     if (call.get(0) instanceof ArrayValue || call.get(1) instanceof ArrayValue) {
-      return Bounds.array(
-          call, Stream.concat(call.array(0).toList().stream(), call.array(1).toList().stream()));
+      return ArrayFunctions.concat(call);
     }
     if (call.get(0) instanceof BytesValue left && call.get(1) instanceof BytesValue right) {
       return BytesValue.of(joined(call, left, right));

@@ -9,7 +9,22 @@ import java.util.stream.Collectors;
 
 /** Every function that SQL calls by name. */
 public final class ScalarFunctions {
-  public static final List<ScalarFunction> ALL = GeographyFunctions.ALL;
+  record Family(String subject, List<ScalarFunction> functions) {}
+
+  static final List<Family> FAMILIES =
+      List.of(
+          new Family("Any value", GeneralFunctions.ALL),
+          new Family("Text", TextFunctions.ALL),
+          new Family("Regular expressions", RegexFunctions.ALL),
+          new Family("Hashes and encodings", BytesFunctions.ALL),
+          new Family("Numbers", NumberFunctions.ALL),
+          new Family("Arrays", ArrayFunctions.ALL),
+          new Family("Objects and JSON", ObjectFunctions.ALL),
+          new Family("Time", TimeFunctions.ALL),
+          new Family("Geography", GeographyFunctions.ALL));
+
+  public static final List<ScalarFunction> ALL =
+      FAMILIES.stream().flatMap(family -> family.functions().stream()).toList();
 
   private static final Map<String, ScalarFunction> BY_NAME =
       ALL.stream()

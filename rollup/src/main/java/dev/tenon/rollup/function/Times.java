@@ -4,9 +4,13 @@ import dev.tenon.rollup.error.NearMiss;
 import dev.tenon.rollup.expression.Arguments;
 import dev.tenon.rollup.json.Json;
 import dev.tenon.rollup.value.DateValue;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.NumberValue;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.TimestampValue;
 import dev.tenon.rollup.value.Value;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -37,6 +41,18 @@ final class Times {
       throw call.mismatch(index, "a timestamp, a date or ISO 8601 text");
     }
     return instant;
+  }
+
+  /** {@code count} units after 1970 began, to the nearest microsecond. */
+  static TimestampValue afterEpoch(NumberValue count, long microsPerUnit) {
+    if (count instanceof IntValue whole) {
+      return new TimestampValue(Math.multiplyExact(whole.value(), microsPerUnit));
+    }
+    if (!count.isFinite()) {
+      throw new ArithmeticException("not finite");
+    }
+    BigDecimal micros = count.toDecimal().multiply(BigDecimal.valueOf(microsPerUnit));
+    return new TimestampValue(micros.setScale(0, RoundingMode.HALF_UP).longValueExact());
   }
 
   /** The time as a clock in {@code zone} shows it. A date is that day's start there. */

@@ -1,0 +1,75 @@
+package dev.tenon.rollup.function;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.expression.ScalarFunction;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+
+/** Hashes and encodings. Where they take bytes, text stands for its UTF-8. */
+final class BytesFunctions {
+  static final List<ScalarFunction> ALL =
+      List.of(
+          digest("MD5", "MD5"),
+          digest("SHA1", "SHA-1"),
+          digest("SHA256", "SHA-256"),
+          digest("SHA512", "SHA-512"),
+          ScalarFunction.of(
+              "TO_HEX(x)",
+              "Bytes or text as lower-case hexadecimal.",
+              call -> Bounds.text(call, HexFormat.of().formatHex(bytes(call)))),
+          ScalarFunction.of(
+              "FROM_HEX(text)",
+              "The bytes that hexadecimal text stands for.",
+              call -> decode(call, "hexadecimal", HexFormat.of()::parseHex)),
+          ScalarFunction.of(
+              "TO_BASE64(x)",
+              "Bytes or text as Base64.",
+              call -> Bounds.text(call, Base64.getEncoder().encodeToString(bytes(call)))),
+          ScalarFunction.of(
+              "FROM_BASE64(text)",
+              "The bytes that Base64 text stands for. Cast them to get a string.",
+              call -> decode(call, "Base64", Base64.getDecoder()::decode)));
+
+  private BytesFunctions() {}
+
+  private static ScalarFunction digest(String name, String algorithm) {
+    return ScalarFunction.of(
+        name + "(x)",
+        "The " + algorithm + " hash of bytes or text, as hexadecimal text.",
+        call -> {
+          try {
+            return TextValue.of(
+                HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(bytes(call))));
+          } catch (NoSuchAlgorithmException disabled) {
+            throw new TenonException(
+                ErrorCode.NOT_SUPPORTED,
+                "This JDK has no " + algorithm + ". Use another hash.",
+                disabled);
+          }
+        });
+  }
+
+  private static byte[] bytes(Arguments call) {
+    return call.get(0) instanceof BytesValue bytes
+        ? bytes.toByteArray()
+        : call.as(TextValue.class, 0, "text or bytes").toByteArray();
+  }
+
+  private static Value decode(Arguments call, String encoding, Function<String, byte[]> decoder) {
+    try {
+      return BytesValue.of(decoder.apply(call.text(0)));
+    } catch (IllegalArgumentException broken) {
+      throw call.invalid(Json.excerpt(call.get(0)) + " is not " + encoding + ".");
+    }
+  }
+}
