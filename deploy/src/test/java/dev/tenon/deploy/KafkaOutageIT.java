@@ -1,0 +1,88 @@
+package dev.tenon.deploy;
+
+import static dev.tenon.deploy.KafkaFixture.assertFails;
+import static dev.tenon.deploy.Tap.eventually;
+import static dev.tenon.deploy.Tap.fromStart;
+import static dev.tenon.deploy.Tap.records;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import dev.tenon.deploy.broker.Durability;
+import dev.tenon.deploy.broker.EmbeddedBroker;
+import dev.tenon.ingest.kafka.KafkaBroker;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
+
+/** Stops its broker, so it has one of its own. */
+class KafkaOutageIT {
+  private static final String TOPIC = "orders";
+
+  private final Logger logger = (Logger) LoggerFactory.getLogger("dev.tenon.ingest.kafka");
+  private final ListAppender<ILoggingEvent> log = new ListAppender<>();
+  @TempDir Path folder;
+  private EmbeddedBroker server;
+
+  @BeforeEach
+  void start() {
+    log.start();
+    logger.addAppender(log);
+    server = EmbeddedBroker.start(folder, 0, Durability.SYNC_EVERY_APPEND);
+  }
+
+  @AfterEach
+  void stop() {
+    logger.detachAppender(log);
+    server.close();
+  }
+
+  @Test
+  void readersOutlastAnOutageWhetherTheyBeganBeforeOrDuringIt() {
+    String address = server.bootstrapServers();
+    try (var early = new KafkaBroker(address, Map.of());
+        var late = new KafkaBroker(address, Map.of())) {
+      early.ensure(TOPIC, 1, false).join();
+      early.write(records(TOPIC, "a")).join();
+      var running = new Tap(early, fromStart(0, TOPIC));
+      running.awaitValues(0, "a");
+
+      server.close();
+      running.reader.refresh();
+      List<Tap> taps =
+          List.of(running, new Tap(early, fromStart(0, TOPIC)), new Tap(late, fromStart(0, TOPIC)));
+      assertWritesAreRefused(late);
+      taps.forEach(tap -> tap.awaitTrouble("does not answer"));
+
+      int port = Integer.parseInt(address.substring(address.indexOf(':') + 1));
+      server = EmbeddedBroker.start(folder, port, Durability.SYNC_EVERY_APPEND);
+      early.write(records(TOPIC, "b")).join();
+      for (Tap tap : taps) {
+        tap.awaitValues(0, "a", "b");
+        eventually(() -> assertThat(tap.reader.trouble()).isNull());
+      }
+    }
+    // Once for each of the two connections, however many readers it has.
+    assertThat(log.list)
+        .extracting(ILoggingEvent::getLevel)
+        .containsExactly(Level.WARN, Level.WARN, Level.INFO, Level.INFO);
+  }
+
+  private static void assertWritesAreRefused(KafkaBroker broker) {
+    var large = Collections.nCopies(40, new Topics.Outgoing(TOPIC, null, new byte[1 << 20]));
+    CompletableFuture<Void> waiting = broker.write(large);
+    assertFails(broker.write(large), ErrorCode.OVERLOADED, "Try again");
+    assertFails(waiting, ErrorCode.BROKER_UNAVAILABLE, "does not answer");
+  }
+}

@@ -1,0 +1,88 @@
+package dev.tenon.deploy;
+
+import static dev.tenon.deploy.Tap.fromStart;
+import static dev.tenon.deploy.Tap.records;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.tenon.ingest.broker.Publisher;
+import dev.tenon.rollup.error.TenonException;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+
+class KafkaPublisherIT extends KafkaFixture {
+  private static final String MARKS = "_tenon_published";
+
+  @Test
+  void boundsIncludeWhatWasJustPublished() {
+    Publisher publisher = broker.publisher(topic);
+    assertThat(publisher.recover()).isEmpty();
+    for (long mark = 1; mark <= 10; mark++) {
+      publisher.publish(mark, records(topic, "a").iterator());
+      assertThat(broker.bounds(topic).join().ends()).containsExactly(2 * mark);
+    }
+  }
+
+  @Test
+  void aSuccessorLearnsTheMarkAndShutsOutItsPredecessor() {
+    Publisher first = publisherAtMark7();
+    Publisher second = broker.publisher(topic);
+    assertThat(second.recover()).hasValue(7);
+    assertThatThrownBy(() -> first.publish(8, records(topic, "zombie").iterator()))
+        .isInstanceOf(TenonException.class)
+        .hasMessageContaining("same id");
+    second.publish(8, records(topic, "b").iterator());
+    try (var tap = new Tap(broker, fromStart(0, topic))) {
+      tap.awaitValues(0, "a", "b");
+    }
+  }
+
+  @Test
+  void aMarkThatWasNeverCommittedDoesNotCount() throws Exception {
+    Publisher publisher = publisherAtMark7();
+    var crashed = openTransaction(topic, new ProducerRecord<>(MARKS, 0, topic, "8"));
+    assertThat(publisher.recover()).hasValue(7);
+    crashed.close(Duration.ZERO);
+  }
+
+  @Test
+  void anothersOpenTransactionNeverYieldsAStaleMark() throws Exception {
+    Publisher publisher = publisherAtMark7();
+    String other = kafka.uniqueName("other");
+    try (var open = openTransaction(other, new ProducerRecord<>(MARKS, 0, other, "1"))) {
+      assertThat(publisher.recover()).hasValue(7);
+      publisher.publish(8, records(topic, "b").iterator());
+      CompletableFuture<OptionalLong> recovered = CompletableFuture.supplyAsync(publisher::recover);
+      await().during(Duration.ofMillis(700)).until(() -> !recovered.isDone());
+      open.abortTransaction();
+      assertThat(recovered.get()).hasValue(8);
+    }
+  }
+
+  @Test
+  void aBatchThatFailsLeavesNothingBehind() {
+    Publisher publisher = publisherAtMark7();
+    var batch =
+        Stream.concat(
+            records(topic, "half").stream(), records(kafka.uniqueName("missing"), "x").stream());
+    assertThatThrownBy(() -> publisher.publish(8, batch.iterator()))
+        .hasMessageContaining("does not exist");
+    assertThat(publisher.recover()).hasValue(7);
+    publisher.publish(8, records(topic, "b").iterator());
+    try (var tap = new Tap(broker, fromStart(0, topic))) {
+      tap.awaitValues(0, "a", "b");
+    }
+  }
+
+  private Publisher publisherAtMark7() {
+    Publisher publisher = broker.publisher(topic);
+    assertThat(publisher.recover()).isEmpty();
+    publisher.publish(7, records(topic, "a").iterator());
+    return publisher;
+  }
+}
