@@ -46,6 +46,7 @@ final class Cursor {
   boolean settle(Survey survey, Map<Integer, Long> refused) {
     if (topicId != null && !topicId.equals(survey.topicId())) {
       deliveries.add(replacement(survey));
+      deliveries.announce();
       return false;
     }
     topicId = survey.topicId();
@@ -57,6 +58,7 @@ final class Cursor {
     Delivery.Gap gap = findGap(survey, refused);
     if (gap != null) {
       deliveries.add(gap);
+      deliveries.announce();
     }
     return gap == null;
   }
@@ -80,6 +82,7 @@ final class Cursor {
         new Delivery.Batch(
             subscription.input(), requireNonNull(topicId), partition, messages, nextOffset));
     positions.put(partition, nextOffset);
+    deliveries.announce();
   }
 
   private Delivery.Gap replacement(Survey survey) {

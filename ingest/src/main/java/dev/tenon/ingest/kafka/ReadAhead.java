@@ -32,6 +32,10 @@ final class ReadAhead {
     }
     heldBytes.addAndGet(bytes);
     entries.add(new Entry(delivery, bytes));
+  }
+
+  /** Apart from {@link #add}, so that a listener that throws cannot have records added twice. */
+  void announce() {
     onDelivery.run();
   }
 
