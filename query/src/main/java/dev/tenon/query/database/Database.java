@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Database {
   private final Deployment deployment;
   private final QueryLimits limits;
-  private final CompletableFuture<Void> ready;
+  private volatile CompletableFuture<Void> ready;
 
   private Database(Deployment deployment, QueryLimits limits) {
     this.deployment = deployment;
@@ -109,6 +109,9 @@ public final class Database {
       String receipt = digest + "/" + repeats.merge(digest, 1, Integer::sum);
       ran += deployment.once(receipt, () -> close(script.run(parsed))) ? 1 : 0;
     }
+    if (ran > 0) {
+      ready = deployment.caughtUp(); // What a start-up script makes is part of the start.
+    }
     return ran;
   }
 
@@ -149,6 +152,12 @@ public final class Database {
   /** Completes when what the inputs held at the start has been merged. */
   public CompletableFuture<Void> awaitReady() {
     return ready.copy();
+  }
+
+  /** Whether {@link #awaitReady} would complete at once. */
+  public boolean isReady() {
+    CompletableFuture<Void> caughtUp = ready;
+    return caughtUp.isDone() && !caughtUp.isCompletedExceptionally();
   }
 
   public Engine engine() {

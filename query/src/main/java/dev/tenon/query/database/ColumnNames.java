@@ -1,0 +1,43 @@
+package dev.tenon.query.database;
+
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Fields;
+import dev.tenon.rollup.value.TextValue;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The columns of a result: those known before its first row, and those that a {@code *} brings. */
+public final class ColumnNames {
+  private final List<TextValue> known;
+  private final Set<TextValue> seen = new LinkedHashSet<>();
+
+  public ColumnNames(List<String> known) {
+    this.known = known.stream().map(TextValue::of).toList();
+  }
+
+  public void notice(Document row) {
+    boolean first = seen.isEmpty();
+    addNames(row);
+    // Only a row that has every known column shows where the others stand among them.
+    if (first && !seen.containsAll(known)) {
+      seen.clear();
+      seen.addAll(known);
+      addNames(row);
+    }
+  }
+
+  private void addNames(Document row) {
+    for (Fields field = row.fields(); field.next() && seen.size() < Limits.FIELDS_PER_ROW; ) {
+      TextValue name = field.name();
+      if (!seen.contains(name)) {
+        seen.add(TextValue.of(name.toString())); // A copy, so as not to keep the whole row.
+      }
+    }
+  }
+
+  public List<String> toList() {
+    return (seen.isEmpty() ? known : seen).stream().map(TextValue::toString).toList();
+  }
+}

@@ -1,0 +1,205 @@
+package dev.tenon.query.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.JsonWriter;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Value;
+import io.vertx.core.Context;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One request and its reply. Only the methods that say so may be called off its event loop. */
+final class Call {
+  static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
+  private static final byte[] NO_BODY = {};
+
+  private final HttpServerRequest request;
+  private final Context context;
+  private final Route route;
+  private final Latencies latencies;
+  private final Connections connections;
+  private final long startNanos = System.nanoTime();
+  private Map<String, String> parameters = Map.of();
+  private byte[] body = NO_BODY;
+
+  /** Null until the call outlives its handler, which a lookup does not. */
+  private @Nullable List<Runnable> cleanUps;
+
+  private volatile boolean over;
+
+  Call(
+      HttpServerRequest request,
+      Context context,
+      Route route,
+      Latencies latencies,
+      Connections connections) {
+    this.request = request;
+    this.context = context;
+    this.route = route;
+    this.latencies = latencies;
+    this.connections = connections;
+  }
+
+  /** Checks the query parameters, reads the body if the route takes one, and runs the handler. */
+  void begin(Bodies bodies) {
+    try {
+      parameters = PercentEncoding.parameters(request.query(), route.parameters());
+      if (route.takesBody()) {
+        bodies.read(this, this::handleBody);
+      } else {
+        route.handler().accept(this);
+      }
+    } catch (RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  private void handleBody(byte[] bytes) {
+    body = bytes;
+    attempt(() -> route.handler().accept(this));
+  }
+
+  HttpServerRequest request() {
+    return request;
+  }
+
+  String name() {
+    return route.path().name(request.path());
+  }
+
+  List<Value> key() {
+    return route.path().key(request.path());
+  }
+
+  /** From any thread. */
+  @Nullable String parameter(String name) {
+    return parameters.get(name);
+  }
+
+  /** From any thread. */
+  boolean flag(String name) {
+    return switch (parameters.getOrDefault(name, "false")) {
+      case "true", "" -> true;
+      case "false" -> false;
+      default -> throw Refusals.invalid("The query parameter " + name + " is true or false.");
+    };
+  }
+
+  /** From any thread. */
+  byte[] body() {
+    return body;
+  }
+
+  /** Whether it has been answered or its client has gone. From any thread. */
+  boolean isOver() {
+    return over;
+  }
+
+  /** Keeps the connection from counting as idle, and notices if the client goes away. */
+  void linger() {
+    if (cleanUps == null) {
+      cleanUps = new ArrayList<>(List.of(connections.hold(request.remoteAddress())));
+      request.response().closeHandler(closed -> finish());
+    }
+  }
+
+  void whenOver(Runnable cleanUp) {
+    linger();
+    requireNonNull(cleanUps).add(cleanUp);
+  }
+
+  /** Takes the step on the event loop, unless the call is over by then. From any thread. */
+  void onLoop(Runnable step) {
+    if (!over) {
+      context.runOnContext(now -> attempt(step));
+    }
+  }
+
+  /** Takes the step on the event loop once {@code future} succeeds. From any thread. */
+  <T> void after(CompletableFuture<T> future, Consumer<T> step) {
+    onLoop(this::linger);
+    var unused =
+        future.whenComplete(
+            (result, failure) ->
+                onLoop(failure == null ? () -> step.accept(result) : () -> fail(failure)));
+  }
+
+  /** Fails the call unless the returned action runs within {@code patience}. */
+  Runnable deadline(Duration patience, Supplier<TenonException> error) {
+    long timer = context.owner().setTimer(patience.toMillis(), id -> fail(error.get()));
+    return () -> context.owner().cancelTimer(timer);
+  }
+
+  private void attempt(Runnable step) {
+    try {
+      if (!over) {
+        step.run();
+      }
+    } catch (RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  void reply(Document document) {
+    ByteWriter json = new ByteWriter(Encoding.estimateBytes(document) * 3 / 2);
+    JsonWriter.write(document, json);
+    end(JSON, Buffer.buffer(json.size()).appendBytes(json.array(), 0, json.size()));
+  }
+
+  /** Sends the whole reply, or the last part of one. */
+  void end(CharSequence contentType, Buffer content) {
+    HttpServerResponse response = request.response();
+    if (!response.headWritten()) {
+      response.putHeader(HttpHeaders.CONTENT_TYPE, contentType);
+    }
+    response.end(content);
+    finish();
+  }
+
+  /**
+   * Answers with the error or, if a reply has begun, breaks it off so that it cannot seem whole.
+   */
+  void fail(Throwable failure) {
+    if (over) {
+      return;
+    }
+    TenonException error = Refusals.of(failure);
+    HttpServerResponse response = request.response();
+    if (response.headWritten()) {
+      Connections.breakOff(request);
+      finish();
+      return;
+    }
+    response.setStatusCode(Refusals.status(error.code()));
+    if (error.code().category() == ErrorCode.Category.UNAVAILABLE) {
+      response.putHeader(HttpHeaders.RETRY_AFTER, "1");
+    }
+    Bodies.forgo(request);
+    reply(Refusals.toDocument(error));
+  }
+
+  private void finish() {
+    if (!over) {
+      over = true;
+      latencies.record(request.response().getStatusCode(), System.nanoTime() - startNanos);
+      if (cleanUps != null) {
+        cleanUps.forEach(Runnable::run);
+      }
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.tenon.query.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.query.database.Database;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Context;
+import io.vertx.core.Deployable;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The HTTP server, on one event loop per core. It listens before there is a database to {@link
+ * #serve}, so that health checks are answered while a large state loads.
+ */
+public final class HttpApi implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final int STREAMS_PER_CONNECTION = 100;
+  private static final Duration GRACE = Duration.ofSeconds(3);
+
+  /** Vert.x's way to have all servers share one free port. */
+  private static final int ANY_SHARED_PORT = -1;
+
+  private final Vertx vertx;
+  private final Router router;
+  private final List<Workers> workers;
+  private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
+  private volatile @Nullable Database database;
+
+  private HttpApi(HttpLimits limits, MeterRegistry registry, Supplier<String> metrics) {
+    Duration stall = limits.stall();
+    Workers statements =
+        new Workers("statements", limits.statements(), limits.queuedStatements(), stall);
+    Workers requests = new Workers("requests", Math.max(16, 4 * CORES), 4096, stall);
+    Workers scrapes = new Workers("scrapes", 1, 16, stall);
+    Workers backups = new Workers("backups", 1, 1, stall);
+    workers = List.of(statements, requests, scrapes, backups);
+    List<Route> routes =
+        Routes.of(
+            new TableRoutes(this::database, requests),
+            new SqlRoute(this::database, statements),
+            new OperatorRoutes(this::database, metrics, scrapes, backups));
+    Connections connections = new Connections(limits, registry);
+    router = new Router(routes, connections, new Bodies(limits), registry);
+    vertx = Vertx.builder().with(vertxOptions()).withTransport(connections).build();
+  }
+
+  /**
+   * Returns once clients can connect. Port 0 picks a free one.
+   *
+   * @param metrics gives the text of {@code /metrics}
+   */
+  public static HttpApi listen(
+      InetSocketAddress address,
+      HttpLimits limits,
+      MeterRegistry registry,
+      Supplier<String> metrics) {
+    HttpApi api = new HttpApi(limits, registry, metrics);
+    try {
+      Supplier<Deployable> server = () -> context -> api.listenOn(context, address);
+      join(api.vertx.deployVerticle(server, new DeploymentOptions().setInstances(CORES)));
+      return api;
+    } catch (CompletionException e) {
+      api.close();
+      throw new TenonException(
+          ErrorCode.INVALID_OPTION,
+          "Cannot listen on %s:%d (%s). Choose another address with --listen."
+              .formatted(
+                  address.getAddress().getHostAddress(),
+                  address.getPort(),
+                  requireNonNull(e.getCause()).getMessage()),
+          e);
+    }
+  }
+
+  private Future<HttpServer> listenOn(Context context, InetSocketAddress address) {
+    int port = address.getPort() == 0 ? ANY_SHARED_PORT : address.getPort();
+    return vertx
+        .createHttpServer(serverOptions())
+        .requestHandler(request -> router.route(request, context))
+        .invalidRequestHandler(Router::refuseMalformed)
+        .exceptionHandler(HttpApi::connectionFailed)
+        .connectionHandler(connection -> connection.exceptionHandler(HttpApi::connectionFailed))
+        .listen(port, address.getAddress().getHostAddress())
+        .onSuccess(servers::add);
+  }
+
+  private static void connectionFailed(Throwable failure) {
+    LOG.debug("A connection failed.", failure);
+  }
+
+  private static VertxOptions vertxOptions() {
+    return new VertxOptions()
+        .setEventLoopPoolSize(CORES)
+        .setFileSystemOptions(
+            new FileSystemOptions()
+                .setClassPathResolvingEnabled(false)
+                .setFileCachingEnabled(false));
+  }
+
+  private static HttpServerOptions serverOptions() {
+    return new HttpServerOptions()
+        .setHttp2ClearTextEnabled(true)
+        .setMaxInitialLineLength(HttpLimits.REQUEST_LINE_BYTES)
+        .setMaxHeaderSize(HttpLimits.HEADER_BYTES)
+        .setPerFrameWebSocketCompressionSupported(false)
+        .setPerMessageWebSocketCompressionSupported(false)
+        .setInitialSettings(
+            new Http2Settings()
+                .setMaxConcurrentStreams(STREAMS_PER_CONNECTION)
+                .setMaxHeaderListSize(HttpLimits.REQUEST_LINE_BYTES + HttpLimits.HEADER_BYTES));
+  }
+
+  public int port() {
+    return servers.get(0).actualPort();
+  }
+
+  /** Until this is called, the routes that need a database answer NOT_READY. */
+  public void serve(Database opened) {
+    database = opened;
+  }
+
+  private Database database() {
+    Database opened = database;
+    if (opened == null) {
+      throw new TenonException(ErrorCode.NOT_READY, "Tenon is starting. Try again shortly.");
+    }
+    return opened;
+  }
+
+  /** Gives the calls at work a moment to finish, then cancels them. */
+  @Override
+  public void close() {
+    join(
+        Future.join(servers.stream().map(server -> server.shutdown(GRACE)).toList())
+            .otherwiseEmpty());
+    workers.forEach(pool -> pool.stop(GRACE));
+    join(vertx.close());
+  }
+
+  private static void join(Future<?> future) {
+    future.toCompletionStage().toCompletableFuture().join();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.tenon.query.http;
+
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.NearMiss;
+import dev.tenon.rollup.error.Position;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.TextValue;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** How failures look over HTTP. */
+final class Refusals {
+  private static final Logger LOG = LoggerFactory.getLogger(Refusals.class);
+
+  private Refusals() {}
+
+  static TenonException invalid(String message) {
+    return new TenonException(ErrorCode.INVALID_REQUEST, message);
+  }
+
+  static TenonException unknown(String what, String name, List<String> known) {
+    String remedy = NearMiss.hint(name, known);
+    if (remedy.isEmpty()) {
+      remedy = " This route takes " + (known.isEmpty() ? "none" : String.join(", ", known)) + ".";
+    }
+    return invalid("Unknown %s %s.%s".formatted(what, Json.excerpt(TextValue.of(name)), remedy));
+  }
+
+  /** The error to show for {@code failure}. One that nobody expected is logged and not shown. */
+  static TenonException of(Throwable failure) {
+    if (failure instanceof TenonException expected) {
+      return expected;
+    }
+    if (failure instanceof CompletionException && failure.getCause() != null) {
+      return of(failure.getCause());
+    }
+    LOG.error("A request failed unexpectedly.", failure);
+    return new TenonException(
+        ErrorCode.INTERNAL_ERROR, "The request failed unexpectedly. The daemon's log says why.");
+  }
+
+  static int status(ErrorCode code) {
+    return switch (code) {
+      case METHOD_NOT_ALLOWED -> 405;
+      case REQUEST_TIMEOUT -> 408;
+      case REQUEST_TOO_LARGE -> 413;
+      default ->
+          switch (code.category()) {
+            case INVALID -> 400;
+            case NOT_FOUND -> 404;
+            case CONFLICT -> 409;
+            case INTERNAL -> 500;
+            case UNAVAILABLE -> 503;
+          };
+    };
+  }
+
+  /** An object whose one member is {@code error}. */
+  static Document toDocument(TenonException error) {
+    Document.Builder fields =
+        Document.builder().add("code", error.code().name()).add("message", error.getMessage());
+    Position position = error.position();
+    if (position != null) {
+      fields.add("line", position.line()).add("column", position.column());
+    }
+    return Document.builder().add("error", fields.build()).build();
+  }
+}

@@ -1,0 +1,168 @@
+package dev.tenon.query.http;
+
+import dev.tenon.query.database.Database;
+import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Reads the rows of tables and collections, and writes records. */
+final class TableRoutes {
+  private static final int MOST_KEYS = 10_000;
+
+  /** The keys of a batch are parsed on the event loop, which must not be held for long. */
+  private static final int MOST_BATCH_BYTES = 2 << 20;
+
+  private final Supplier<Database> database;
+  private final Workers workers;
+
+  TableRoutes(Supplier<Database> database, Workers workers) {
+    this.database = database;
+    this.workers = workers;
+  }
+
+  /** The hot path: it never leaves the event loop. */
+  void row(Call call) {
+    whenFresh(call, call.flag("fresh"), this::replyWithRow);
+  }
+
+  private void replyWithRow(Call call) {
+    List<Value> key = call.key();
+    try (Relation relation = database.get().open(call.name())) {
+      DocumentRow row = KeySearch.bySegments(relation, key, relation::get);
+      if (row == null) {
+        call.fail(noRow(relation, "no visible row", key));
+      } else {
+        call.reply(row.document());
+      }
+    }
+  }
+
+  void explain(Call call) {
+    whenFresh(call, call.flag("fresh"), this::replyWithExplanation);
+  }
+
+  private void replyWithExplanation(Call call) {
+    List<Value> key = call.key();
+    try (Relation relation = database.get().open(call.name())) {
+      Explanation explanation = KeySearch.bySegments(relation, key, relation::explain);
+      if (explanation == null) {
+        throw noRow(relation, "nothing stored", key);
+      }
+      call.reply(toDocument(explanation));
+    }
+  }
+
+  void lookup(Call call) {
+    if (call.body().length > MOST_BATCH_BYTES) {
+      throw tooManyKeys();
+    }
+    BodyFields body = new BodyFields(call.body(), "{\"keys\": [1, 2]}", "keys", "fresh");
+    ArrayValue keys = body.array("keys");
+    if (keys.size() > MOST_KEYS) {
+      throw tooManyKeys();
+    }
+    streamRows(
+        call,
+        call.flag("fresh") || body.flag("fresh"),
+        (relation, reply) -> {
+          // Every key is checked before any row is sent.
+          var all = keys.toList().stream().map(key -> KeySearch.parts(relation, key)).toList();
+          for (List<Value> parts : all) {
+            DocumentRow row = KeySearch.byParts(relation, parts);
+            reply.add(row == null ? Missing.NULL : row.document());
+          }
+          return Document.EMPTY;
+        });
+  }
+
+  void page(Call call) {
+    int limit = Pager.limit(call.parameter("limit"));
+    streamRows(
+        call,
+        call.flag("fresh"),
+        (relation, reply) -> Pager.write(relation, call.parameter("cursor"), limit, reply));
+  }
+
+  void write(Call call) {
+    Database target = database.get();
+    String name = call.name();
+    workers.run(
+        call,
+        () ->
+            call.after(
+                target.write(name, call.parameter("key"), call.body()),
+                count -> call.reply(Document.builder().add("written", count).build())));
+  }
+
+  private void streamRows(
+      Call call, boolean fresh, BiFunction<Relation, RowsReply, Document> rows) {
+    String name = call.name();
+    Consumer<ReplyStream> task =
+        out -> {
+          try (Relation relation = database.get().open(name)) {
+            RowsReply.send(out, reply -> rows.apply(relation, reply));
+          }
+        };
+    whenFresh(call, fresh, ready -> workers.stream(ready, Call.JSON, task));
+  }
+
+  private void whenFresh(Call call, boolean fresh, Consumer<Call> read) {
+    if (fresh) {
+      call.after(database.get().awaitFresh(call.name()), done -> read.accept(call));
+    } else {
+      read.accept(call);
+    }
+  }
+
+  private static Document toDocument(Explanation explanation) {
+    Document.Builder inputs = Document.builder();
+    explanation.inputs().forEach((source, input) -> inputs.add(source, toDocument(input)));
+    Document.Builder columns = Document.builder();
+    explanation.columns().forEach(columns::add);
+    String reason = explanation.hiddenBecause();
+    return Document.builder()
+        .add("visible", BooleanValue.of(explanation.visible()))
+        .add("hidden_because", reason == null ? Missing.ABSENT : TextValue.of(reason))
+        .add("missing", ArrayValue.of(explanation.missing().stream().map(TextValue::of).toList()))
+        .add("inputs", inputs.build())
+        .add("columns", columns.build())
+        .build();
+  }
+
+  private static Document toDocument(Explanation.Contributor input) {
+    Origin latest = input.latest();
+    return Document.builder()
+        .add("partition", latest.isRecord() ? new IntValue(latest.partition()) : Missing.NULL)
+        .add("offset", latest.isRecord() ? new IntValue(latest.offset()) : Missing.NULL)
+        .add("records", input.records())
+        .build();
+  }
+
+  private static TenonException noRow(Relation relation, String lack, List<Value> key) {
+    String shown = Json.excerpt(key.size() == 1 ? key.get(0) : ArrayValue.of(key));
+    return new TenonException(
+        ErrorCode.ROW_NOT_FOUND, relation.job().name() + " has " + lack + " under " + shown + ".");
+  }
+
+  private static TenonException tooManyKeys() {
+    return new TenonException(
+        ErrorCode.REQUEST_TOO_LARGE,
+        "A lookup takes at most %d keys in %d bytes. Send them in several requests."
+            .formatted(MOST_KEYS, MOST_BATCH_BYTES));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.tenon.query.metrics;
+
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.engine.JobStatus.InputStatus;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** One metric, and how to read it from a status of type {@code S}. */
+record Figure<S>(String name, boolean counter, String help, ToDoubleFunction<S> value) {
+
+  /** An input of a job. */
+  record JobInput(JobStatus job, InputStatus input) {}
+
+  static final List<Figure<JobStatus>> OF_JOBS =
+      List.of(
+          gauge("tenon.rows", "Visible rows", JobStatus::rows),
+          gauge("tenon.hidden.rows", "Rows that are stored but not visible", JobStatus::hiddenRows),
+          gauge("tenon.state.bytes", "Bytes of stored state", JobStatus::stateBytes),
+          gauge(
+              "tenon.job.stopped",
+              "1 while ingestion is paused or has failed",
+              job -> job.trouble() == null ? 0 : 1),
+          gauge(
+              "tenon.unpublished.bytes",
+              "Committed output that has not reached its topic",
+              JobStatus::unpublishedBytes),
+          counter("tenon.dead.letters", "Records that were set aside", JobStatus::deadLetters),
+          counter(
+              "tenon.dead.letters.dropped",
+              "Dead letters removed to make room",
+              JobStatus::deadLettersDropped),
+          counter(
+              "tenon.expired.records",
+              "Records skipped for being older than the retention",
+              JobStatus::expiredRecords),
+          counter(
+              "tenon.stale.records",
+              "Records skipped for having a lower version than their row",
+              JobStatus::staleRecords));
+
+  static final List<Figure<JobInput>> OF_INPUTS =
+      List.of(
+          counter("tenon.input.records", "Records read", of -> of.input.records()),
+          counter("tenon.input.bytes", "Bytes read", of -> of.input.bytes()),
+          gauge("tenon.input.lag.records", "Records not yet merged", of -> of.input.lagRecords()),
+          gauge(
+              "tenon.input.lag.seconds",
+              "How far merging is behind the input",
+              of -> of.input.lagSeconds()),
+          gauge(
+              "tenon.input.stopped",
+              "1 while the input has stopped at a gap",
+              of -> of.input.gap() == null ? 0 : 1),
+          gauge(
+              "tenon.rows.with.input",
+              "Stored rows that have a live record of the input",
+              of -> of.input.rowsWith()),
+          gauge(
+              "tenon.rows.without.input",
+              "Stored rows that have no live record of the input",
+              of -> Math.max(0, of.job.rows() + of.job.hiddenRows() - of.input.rowsWith())));
+
+  private static <S> Figure<S> gauge(String name, String help, ToDoubleFunction<S> value) {
+    return new Figure<>(name, false, help, value);
+  }
+
+  private static <S> Figure<S> counter(String name, String help, ToDoubleFunction<S> value) {
+    return new Figure<>(name, true, help, value);
+  }
+}
