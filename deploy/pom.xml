@@ -12,6 +12,10 @@
   <artifactId>tenon-deploy</artifactId>
   <description>The command line, the wiring and the embedded broker.</description>
 
+  <properties>
+    <tests.excluded>full</tests.excluded>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tenon</groupId>
@@ -65,11 +69,51 @@
   </dependencies>
 
   <build>
+    <finalName>tenon</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- The launcher compares this jar's age with every module's sources. -->
+          <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <mainClass>dev.tenon.deploy.cli.Main</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib/</classpathPrefix>
+              <useUniqueVersions>false</useUniqueVersions>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+            <!-- What Chronicle Map needs. -->
+            <manifestEntries>
+              <Add-Opens>java.base/java.lang java.base/java.lang.reflect java.base/sun.nio.ch jdk.compiler/com.sun.tools.javac.file</Add-Opens>
+              <Add-Exports>java.base/jdk.internal.ref</Add-Exports>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>lib</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <excludedGroups>${tests.excluded}</excludedGroups>
         </configuration>
         <executions>
           <execution>
@@ -84,6 +128,13 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests tagged "full", which need programs beyond a JDK and Maven: see .ci/run. -->
+    <profile>
+      <id>full</id>
+      <properties>
+        <tests.excluded/>
+      </properties>
+    </profile>
     <!-- Runs the integration tests against a broker in Docker instead of the embedded one. -->
     <profile>
       <id>containers</id>

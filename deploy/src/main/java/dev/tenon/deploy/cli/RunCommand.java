@@ -1,0 +1,116 @@
+package dev.tenon.deploy.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.deploy.daemon.Script;
+import dev.tenon.deploy.output.OutputFormat;
+import dev.tenon.deploy.output.Terminal;
+import dev.tenon.ingest.broker.Broker;
+import dev.tenon.ingest.memory.MemoryBroker;
+import dev.tenon.ingest.node.Node;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.query.database.Database;
+import dev.tenon.query.database.QueryLimits;
+import dev.tenon.query.database.Request;
+import dev.tenon.query.database.Result;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.error.Position;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.store.Store;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "run",
+    description = "Runs a script with no broker and no server, and prints each SELECT.")
+final class RunCommand extends Printing {
+  /** Nobody else is waiting for this process, and Ctrl-C ends it. */
+  private static final Duration PATIENCE = Duration.ofDays(1);
+
+  @Parameters(paramLabel = "FILE.sql")
+  private @Nullable Path file;
+
+  @Option(
+      names = "--output",
+      paramLabel = "table|json|csv",
+      description = "json is one row a line.")
+  private OutputFormat format = OutputFormat.TABLE;
+
+  private boolean printed;
+
+  @Override
+  int run(PrintWriter out, PrintWriter err) {
+    Script script = Script.read(requireNonNull(file));
+    Duration freshPatience = QueryLimits.DEFAULT.freshPatience();
+    QueryLimits limits =
+        new QueryLimits(PATIENCE, Runtime.getRuntime().maxMemory() / 2, freshPatience);
+    try (Store store = Store.ephemeral();
+        Broker broker = new MemoryBroker(InstantSource.system());
+        Node node = Node.start(store, broker, NodeOptions.defaults(), new SimpleMeterRegistry())) {
+      try {
+        Request request = new Request(script.text(), Map.of(), true, () -> false);
+        Database.open(node, limits).execute(request, result -> print(result, out));
+      } catch (TenonException e) {
+        report(script, e, err);
+        return ExitCode.SOFTWARE;
+      }
+      List<Long> jobs = node.status().stream().map(status -> status.job().id()).toList();
+      node.awaitFresh(jobs, freshPatience).join();
+      summariseDeadLetters(node, err);
+      return ExitCode.OK;
+    }
+  }
+
+  private void print(Result result, PrintWriter out) {
+    if (result instanceof Result.Rows rows) {
+      if (printed && format != OutputFormat.JSON) {
+        out.println();
+      }
+      printed = true;
+      format.print(rows.columns(), rows.rows(), out);
+    }
+  }
+
+  private static void report(Script script, TenonException error, PrintWriter err) {
+    err.println(Terminal.safe(script.locate(error).getMessage()));
+    Position position = error.position();
+    if (position != null) {
+      err.println(Terminal.pointAt(script.text(), position));
+    }
+  }
+
+  private static void summariseDeadLetters(Engine engine, PrintWriter err) {
+    Map<String, String> reasons = new HashMap<>();
+    try (Cursor<DeadLetter> letters = engine.deadLetters()) {
+      for (DeadLetter letter; (letter = letters.next()) != null; ) {
+        reasons.putIfAbsent(letter.target(), "from " + letter.source() + ": " + letter.reason());
+      }
+    }
+    for (JobStatus status : engine.status()) {
+      String name = status.job().name();
+      String reason = reasons.get(name);
+      if (reason != null) {
+        long count = status.deadLetters();
+        String records = count == 1 ? "1 record," : count + " records, such as one";
+        err.println(Terminal.safe(name + " set aside " + records + " " + reason));
+      }
+    }
+    if (!reasons.isEmpty()) {
+      err.println("SELECT * FROM system.dead_letters shows them.");
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.tenon.deploy.cli;
+
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.IDefaultValueProvider;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Lets {@code TENON_KAFKA_CONFIG} stand in for {@code serve --kafka-config}, and so on. */
+record Variables(Map<String, String> environment) implements IDefaultValueProvider {
+
+  @Override
+  public @Nullable String defaultValue(ArgSpec argument) {
+    if (!(argument instanceof OptionSpec option)
+        || option.usageHelp()
+        || option.versionHelp()
+        || !(option.command().userObject() instanceof ServeCommand)) {
+      return null;
+    }
+    String name = option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT);
+    String value = environment.get("TENON_" + name);
+    return value == null || value.isEmpty() ? null : value;
+  }
+}

@@ -1,0 +1,155 @@
+package dev.tenon.deploy.daemon;
+
+import dev.tenon.deploy.broker.Durability;
+import dev.tenon.deploy.broker.EmbeddedBroker;
+import dev.tenon.ingest.broker.Broker;
+import dev.tenon.ingest.kafka.KafkaBroker;
+import dev.tenon.ingest.node.Node;
+import dev.tenon.query.database.Database;
+import dev.tenon.query.http.HttpApi;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.store.disk.FolderDisk;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running Tenon. */
+public final class Daemon implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
+
+  private final Parts parts;
+  private final Database database;
+  private final String url;
+  private final String brokerAddress;
+
+  /** The half of a daemon that needs no state, and so starts beside it. */
+  private record Front(Monitoring monitoring, HttpApi http) {
+    static Front start(Settings settings) {
+      Monitoring monitoring = new Monitoring();
+      try {
+        return new Front(
+            monitoring,
+            HttpApi.listen(
+                settings.listen(),
+                settings.httpLimits(),
+                monitoring.registry(),
+                monitoring::scrape));
+      } catch (RuntimeException e) {
+        monitoring.close();
+        throw e;
+      }
+    }
+
+    void close() {
+      try (monitoring) {
+        http.close();
+      }
+    }
+  }
+
+  private record Connected(Broker broker, String address) {}
+
+  private Daemon(Settings settings, Parts parts, CompletableFuture<Front> starting) {
+    this.parts = parts;
+    // The store's lock comes first: it also keeps a second daemon away from the broker's files.
+    Store store =
+        parts.add(
+            Store.open(new FolderDisk(settings.data().state()), settings.backing()), Store::close);
+    Connected connected = connect(settings, parts);
+    Front front = join(starting);
+    Node node =
+        parts.add(
+            Node.start(store, connected.broker, settings.node(), front.monitoring.registry()),
+            Node::close);
+    front.monitoring.watch(node);
+    database = Database.open(node, settings.queryLimits());
+    settings.scripts().forEach(script -> apply(script, database));
+    front.http.serve(database);
+    parts.add(front, Front::close);
+    url = url(settings.listen().getAddress().getHostAddress(), front.http.port());
+    brokerAddress = connected.address;
+  }
+
+  /** Returns once requests are served, which may be before the inputs have been caught up with. */
+  public static Daemon start(Settings settings) {
+    Parts parts = new Parts();
+    CompletableFuture<Front> front =
+        CompletableFuture.supplyAsync(
+            () -> Front.start(settings), task -> new Thread(task, "tenon-start").start());
+    try {
+      return new Daemon(settings, parts, front);
+    } catch (RuntimeException e) {
+      try (parts) {
+        front.thenAccept(Front::close).exceptionally(neverStarted -> null).join();
+        throw e;
+      }
+    }
+  }
+
+  private static Connected connect(Settings settings, Parts parts) {
+    if (settings.broker() instanceof BrokerChoice.Embedded embedded) {
+      EmbeddedBroker server =
+          parts.add(
+              EmbeddedBroker.start(
+                  settings.data().kafka(), embedded.port(), Durability.SYNC_EVERY_APPEND),
+              EmbeddedBroker::close);
+      return connect(server.bootstrapServers(), embedded.clientProperties(), parts);
+    }
+    if (settings.broker() instanceof BrokerChoice.Cluster cluster) {
+      return connect(cluster.bootstrapServers(), cluster.clientProperties(), parts);
+    }
+    return new Connected(((BrokerChoice.Given) settings.broker()).broker(), "in this process");
+  }
+
+  private static Connected connect(String servers, Map<String, String> properties, Parts parts) {
+    return new Connected(parts.add(new KafkaBroker(servers, properties), Broker::close), servers);
+  }
+
+  private static void apply(Script script, Database database) {
+    try {
+      int applied = database.applyOnce(script.text());
+      LOG.info(
+          "Applied {} new {} of {}.",
+          applied,
+          applied == 1 ? "statement" : "statements",
+          script.name());
+    } catch (TenonException e) {
+      throw script.locate(e);
+    }
+  }
+
+  private static Front join(CompletableFuture<Front> front) {
+    try {
+      return front.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof TenonException expected ? expected : e;
+    }
+  }
+
+  private static String url(String host, int port) {
+    return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+  }
+
+  public Database database() {
+    return database;
+  }
+
+  /** Such as {@code http://127.0.0.1:8088}. */
+  public String url() {
+    return url;
+  }
+
+  /** For Kafka, the value of {@code bootstrap.servers}. */
+  public String brokerAddress() {
+    return brokerAddress;
+  }
+
+  /** Stops serving, commits, and releases the data folder. */
+  @Override
+  public void close() {
+    parts.close();
+  }
+}

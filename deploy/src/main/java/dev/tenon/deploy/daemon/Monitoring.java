@@ -1,0 +1,39 @@
+package dev.tenon.deploy.daemon;
+
+import dev.tenon.query.metrics.JobMetrics;
+import dev.tenon.query.metrics.JvmMetrics;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The daemon's meters, and their text for Prometheus. */
+final class Monitoring implements AutoCloseable {
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final JvmMetrics jvm = new JvmMetrics(registry);
+  private final JobMetrics jobs = new JobMetrics(registry);
+  private volatile Supplier<List<JobStatus>> status = List::of;
+
+  MeterRegistry registry() {
+    return registry;
+  }
+
+  void watch(Engine engine) {
+    status = engine::status;
+  }
+
+  String scrape() {
+    jobs.update(status.get());
+    return registry.scrape();
+  }
+
+  @Override
+  public void close() {
+    jvm.close();
+    registry.close();
+  }
+}

@@ -1,0 +1,41 @@
+package dev.tenon.deploy.output;
+
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.NumberValue;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Comma-separated values under a header. Null is an empty field, and empty text is {@code ""}. */
+final class CsvPrinter {
+  private CsvPrinter() {}
+
+  static void print(Grid grid, PrintWriter out) {
+    printLine(grid.columns().stream().map(TextValue::of).toList(), out);
+    grid.rows().forEach(row -> printLine(row, out));
+  }
+
+  private static void printLine(List<? extends Value> values, PrintWriter out) {
+    out.println(values.stream().map(CsvPrinter::field).collect(Collectors.joining(",")));
+  }
+
+  private static String field(Value value) {
+    if (value.isMissing()) {
+      return "";
+    }
+    String text = Json.asText(value).toString();
+    if (!(value instanceof NumberValue) && looksLikeFormula(text)) {
+      text = "'" + text;
+    }
+    // Some spreadsheets also split on semicolons and tabs.
+    boolean plain = !text.isEmpty() && text.chars().noneMatch(c -> ",;\"\t\r\n".indexOf(c) >= 0);
+    return plain ? text : '"' + text.replace("\"", "\"\"") + '"';
+  }
+
+  private static boolean looksLikeFormula(String text) {
+    String start = text.stripLeading();
+    return !start.isEmpty() && "=+-@".indexOf(start.charAt(0)) >= 0;
+  }
+}
