@@ -32,9 +32,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns terms into expressions over a scope's slots, and folds what is constant. */
 public final class Binder {
-  /** Bounds the growth from forms such as BETWEEN, which evaluate one operand several times. */
-  private static final int MOST_REPEATED_NODES = 1_000_000;
-
   private static final Expression NULL = new Expression.Constant(Missing.NULL);
 
   private final Scope scope;
@@ -42,27 +39,31 @@ public final class Binder {
   private final Function<Term, @Nullable Expression> overrides;
   private final IdentityHashMap<Expression, Term> references;
 
+  private final Repetitions repetitions;
+
   /** How many conditions decide whether the term at hand is evaluated at all. */
   private int guards;
 
   public Binder(Scope scope, Environment environment) {
-    this(scope, environment, term -> null, new IdentityHashMap<>());
+    this(scope, environment, term -> null, new IdentityHashMap<>(), new Repetitions());
   }
 
   private Binder(
       Scope scope,
       Environment environment,
       Function<Term, @Nullable Expression> overrides,
-      IdentityHashMap<Expression, Term> references) {
+      IdentityHashMap<Expression, Term> references,
+      Repetitions repetitions) {
     this.scope = scope;
     this.environment = environment;
     this.overrides = overrides;
     this.references = references;
+    this.repetitions = repetitions;
   }
 
   /** A binder that first offers each term to {@code newOverrides}, which may answer null. */
   Binder overriding(Function<Term, @Nullable Expression> newOverrides) {
-    return new Binder(scope, environment, newOverrides, references);
+    return new Binder(scope, environment, newOverrides, references, repetitions);
   }
 
   Scope scope() {
@@ -121,7 +122,11 @@ public final class Binder {
   public Expression bind(Term term) {
     try {
       Expression override = overrides.apply(term);
-      return override != null ? override : fold(translate(term));
+      if (override == null) {
+        return fold(translate(term));
+      }
+      repetitions.add(override, 1);
+      return override;
     } catch (TenonException refused) {
       throw refused.at(term.position());
     }
@@ -255,7 +260,7 @@ public final class Binder {
     if (!constants.isEmpty()) {
       tests.add(0, new InSet(operand, Collections.unmodifiableSet(constants)));
     }
-    checkRepetition(operand, tests.size());
+    repetitions.add(operand, tests.size() - 1);
     return tests.size() == 1 ? tests.get(0) : Connective.or(List.copyOf(tests));
   }
 
@@ -269,24 +274,8 @@ public final class Binder {
 
   private Expression repeated(Term term, int times) {
     Expression expression = bind(term);
-    checkRepetition(expression, times);
+    repetitions.add(expression, times - 1);
     return expression;
-  }
-
-  private static void checkRepetition(Expression expression, int times) {
-    if (times > 1 && countNodes(expression) * times > MOST_REPEATED_NODES) {
-      throw new TenonException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "This expression nests BETWEEN, IN or CASE too deeply. Compute its parts in steps.");
-    }
-  }
-
-  private static long countNodes(Expression expression) {
-    long count = 1;
-    for (Expression operand : expression.operands()) {
-      count += countNodes(operand);
-    }
-    return count;
   }
 
   private Expression guarded(Supplier<Expression> binding) {

@@ -42,8 +42,8 @@ public interface Environment {
 
     @Override
     public Value parameter(Term.Parameter parameter) {
-      Document given = Document.of(parameters);
-      Value value = given.get(parameter.name());
+      Value exact = parameters.get(parameter.name());
+      Value value = exact != null ? exact : Document.of(parameters).get(parameter.name());
       if (value == Missing.ABSENT) {
         throw new TenonException(
             ErrorCode.MISSING_PARAMETER,

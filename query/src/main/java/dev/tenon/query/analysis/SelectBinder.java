@@ -1,5 +1,6 @@
 package dev.tenon.query.analysis;
 
+import dev.tenon.query.syntax.Identifier;
 import dev.tenon.query.syntax.QueryBody;
 import dev.tenon.query.syntax.SortKey;
 import dev.tenon.query.syntax.Term;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,7 @@ final class SelectBinder {
   private final Binder results;
 
   /** Each key of the groups, with how it was written. */
-  private final Map<Expression, String> keys = new LinkedHashMap<>();
+  private final Map<Expression, Term> keys = new LinkedHashMap<>();
 
   SelectBinder(QueryBody.Select select, Binder rows) {
     this.select = select;
@@ -50,10 +52,10 @@ final class SelectBinder {
     if (merges || select.distinct() || rows.scope().relations().size() > 1) {
       list.expandStars();
     }
-    select.groupBy().forEach(term -> keys.putIfAbsent(groupKey(term), term.sql()));
+    select.groupBy().forEach(term -> keys.putIfAbsent(groupKey(term), term));
     boolean groupsToDeduplicate = select.distinct() && !merges && !list.columns().open();
     if (groupsToDeduplicate) {
-      list.items().forEach(item -> keys.putIfAbsent(item.value(), item.written().sql()));
+      list.items().forEach(item -> keys.putIfAbsent(item.value(), item.written()));
     }
     boolean grouped = merges || groupsToDeduplicate;
     List<Expression> keyTerms = List.copyOf(keys.keySet());
@@ -116,9 +118,24 @@ final class SelectBinder {
 
   private List<String> keyColumns(MakeObject row) {
     List<String> names = new ArrayList<>();
-    for (String written : keys.values()) {
-      names.add(Selection.columnShowing(row, new Expression.Slot(names.size())).orElse(written));
+    for (Term written : keys.values()) {
+      Optional<String> shownAs = Selection.columnShowing(row, new Expression.Slot(names.size()));
+      names.add(shownAs.orElseGet(() -> nameOfHiddenKey(written)));
     }
     return List.copyOf(names);
+  }
+
+  /** A path goes by its last step, unless a column or another key might be taken for it. */
+  private String nameOfHiddenKey(Term written) {
+    Identifier name = SelectList.lastName(written);
+    if (name == null || list.columns().has(name.text())) {
+      return written.sql();
+    }
+    long alike =
+        keys.values().stream()
+            .map(SelectList::lastName)
+            .filter(other -> other != null && other.text().equalsIgnoreCase(name.text()))
+            .count();
+    return alike == 1 ? name.text() : written.sql();
   }
 }

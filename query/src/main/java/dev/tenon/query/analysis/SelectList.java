@@ -65,12 +65,15 @@ final class SelectList {
   }
 
   private static @Nullable Identifier ownName(QueryBody.Item item) {
-    if (item.alias() != null) {
-      return item.alias();
-    } else if (item.expression() instanceof Term.Field field) {
+    return item.alias() != null ? item.alias() : lastName(item.expression());
+  }
+
+  /** The last step of a path, or null if the term is not one. */
+  static @Nullable Identifier lastName(Term term) {
+    if (term instanceof Term.Field field) {
       return field.name();
     }
-    return item.expression() instanceof Term.Column column ? column.name() : null;
+    return term instanceof Term.Column column ? column.name() : null;
   }
 
   private void reserveName(QueryBody.Item item) {

@@ -1,0 +1,200 @@
+package dev.tenon.query.database;
+
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Label;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Missing;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** Runs nothing. It remembers what it was told, and jobs catch up when a test lets them. */
+final class FakeEngine implements Engine, Topics {
+  final Map<String, Boolean> compactedByTopic = new LinkedHashMap<>();
+  final Map<String, Topics.Bounds> boundsByTopic = new HashMap<>();
+  final List<Topics.Outgoing> written = new ArrayList<>();
+  final List<String> opened = new ArrayList<>();
+  volatile List<Job> jobs = List.of();
+  volatile Document catalog = Document.EMPTY;
+  volatile boolean diskIsFull;
+  volatile CompletableFuture<Void> standbysCaughtUp = new CompletableFuture<>();
+
+  /** An engine that starts on what this one has stored. */
+  FakeEngine restarted() {
+    FakeEngine next = new FakeEngine();
+    next.catalog = catalog;
+    return next;
+  }
+
+  Job job(String name) {
+    return jobs.stream()
+        .filter(job -> job.name().equals(name) && !job.standby())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  List<Job> standbys() {
+    return jobs.stream().filter(Job::standby).toList();
+  }
+
+  @Override
+  public Document storedCatalog() {
+    return catalog;
+  }
+
+  @Override
+  public CompletableFuture<Void> deploy(Document newCatalog, List<Job> newJobs) {
+    if (diskIsFull) {
+      return CompletableFuture.failedFuture(
+          new TenonException(ErrorCode.STORAGE_UNAVAILABLE, "The disk is full."));
+    }
+    catalog = newCatalog;
+    jobs = newJobs;
+    return CompletableFuture.completedFuture(null);
+  }
+
+  @Override
+  public Relation open(String name) {
+    opened.add(name);
+    return new NoRows(job(name));
+  }
+
+  @Override
+  public Cursor<DocumentRow> read(Input.Records input) {
+    Iterator<Topics.Outgoing> records =
+        written.stream().filter(it -> it.topic().equals(input.feed().topic())).iterator();
+    return () ->
+        records.hasNext()
+            ? DocumentRow.computed(
+                (Document) Json.parse(records.next().value()),
+                Missing.NULL,
+                0,
+                Label.of(input.source(), null),
+                Key.of())
+            : null;
+  }
+
+  @Override
+  public CompletableFuture<Void> awaitFresh(Collection<Long> jobIds, Duration patience) {
+    return standbys().stream().anyMatch(job -> jobIds.contains(job.id()))
+        ? standbysCaughtUp
+        : CompletableFuture.completedFuture(null);
+  }
+
+  @Override
+  public CompletableFuture<Void> checkpoint(Duration patience) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Void> vacuum() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void backup(OutputStream out) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> resume(long jobId) {
+    return CompletableFuture.completedFuture(true);
+  }
+
+  @Override
+  public List<JobStatus> status() {
+    return jobs.stream()
+        .map(job -> new JobStatus(job, null, 0, 0, 0, 0, 0, 0, 0, 0, List.of()))
+        .toList();
+  }
+
+  @Override
+  public Cursor<DeadLetter> deadLetters() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Long> deleteDeadLetters(Predicate<DeadLetter> which) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Topics topics() {
+    return this;
+  }
+
+  @Override
+  public CompletableFuture<Void> ensure(String topic, int partitions, boolean compacted) {
+    compactedByTopic.putIfAbsent(topic, compacted);
+    return CompletableFuture.completedFuture(null);
+  }
+
+  @Override
+  public CompletableFuture<Void> write(List<Topics.Outgoing> records) {
+    written.addAll(records);
+    return CompletableFuture.completedFuture(null);
+  }
+
+  @Override
+  public CompletableFuture<Topics.Bounds> bounds(String topic) {
+    return CompletableFuture.completedFuture(
+        boundsByTopic.getOrDefault(topic, new Topics.Bounds("id", List.of(0L), List.of(0L))));
+  }
+
+  private record NoRows(Job job) implements Relation {
+    @Override
+    public List<String> keyColumns() {
+      return ((Plan.Stored) job.plan()).keyColumns();
+    }
+
+    @Override
+    public DocumentRow get(Key key) {
+      return null;
+    }
+
+    @Override
+    public Relation.Page scan(Key after, int limit) {
+      return new Relation.Page(List.of(), null);
+    }
+
+    @Override
+    public Explanation explain(Key key) {
+      return null;
+    }
+
+    @Override
+    public long size() {
+      return 0;
+    }
+
+    @Override
+    public List<Key> search(String index, List<Relation.Range> ranges, int limit) {
+      return null;
+    }
+
+    @Override
+    public void close() {}
+  }
+}
