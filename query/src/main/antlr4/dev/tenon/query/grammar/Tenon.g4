@@ -13,7 +13,7 @@ expressionList  : expression (',' expression)* EOF ;
 
 statement
     : query                                                                     # select
-    | CREATE orReplace? kind=(STREAM | TABLE) ifNotExists? qualifiedName withOptions # createInput
+    | CREATE orReplace? kind=(STREAM | TABLE) ifNotExists? qualifiedName withOptions? # createInput
     | collectionDefinition                                                      # createCollection
     | CREATE INDEX ifNotExists? name? ON qualifiedName '(' path ')'             # createIndex
     | CREATE WORKSPACE ifNotExists? name                                        # createWorkspace

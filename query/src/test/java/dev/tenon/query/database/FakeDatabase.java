@@ -31,7 +31,7 @@ final class FakeDatabase {
   /** With the streams a and b, on topics of those names. */
   static FakeDatabase withStreams() {
     FakeDatabase fake = new FakeDatabase();
-    fake.run("CREATE STREAM a WITH (KAFKA_TOPIC='a'); CREATE STREAM b WITH (KAFKA_TOPIC='b')");
+    fake.run("CREATE STREAM a; CREATE STREAM b");
     return fake;
   }
 
