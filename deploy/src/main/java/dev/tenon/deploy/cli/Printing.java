@@ -15,9 +15,13 @@ abstract class Printing implements Callable<Integer> {
 
   @Override
   public final Integer call() throws IOException, InterruptedException {
-    System.setProperty("tenon.log.default", "warn");
+    System.setProperty("tenon.log.default", logLevel());
     var command = requireNonNull(spec).commandLine();
     return run(command.getOut(), command.getErr());
+  }
+
+  String logLevel() {
+    return "warn";
   }
 
   /** Returns the exit status. */

@@ -75,6 +75,12 @@ final class RunCommand extends Printing {
     }
   }
 
+  /** The summary at the end says all that the warnings about dead letters would. */
+  @Override
+  String logLevel() {
+    return "error";
+  }
+
   private void print(Result result, PrintWriter out) {
     if (result instanceof Result.Rows rows) {
       if (printed && format != OutputFormat.JSON) {

@@ -7,9 +7,13 @@ import dev.tenon.ingest.kafka.KafkaBroker;
 import dev.tenon.ingest.node.Node;
 import dev.tenon.query.database.Database;
 import dev.tenon.query.http.HttpApi;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
 import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.store.Store;
 import dev.tenon.rollup.store.disk.FolderDisk;
+import java.nio.file.Files;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -58,6 +62,9 @@ public final class Daemon implements AutoCloseable {
     Store store =
         parts.add(
             Store.open(new FolderDisk(settings.data().state()), settings.backing()), Store::close);
+    boolean newBroker =
+        settings.broker() instanceof BrokerChoice.Embedded
+            && !Files.exists(settings.data().kafka());
     Connected connected = connect(settings, parts);
     Front front = join(starting);
     Node node =
@@ -66,6 +73,9 @@ public final class Daemon implements AutoCloseable {
             Node::close);
     front.monitoring.watch(node);
     database = Database.open(node, settings.queryLimits());
+    if (newBroker) {
+      createInputTopics(node);
+    }
     settings.scripts().forEach(script -> apply(script, database));
     front.http.serve(database);
     parts.add(front, Front::close);
@@ -108,6 +118,18 @@ public final class Daemon implements AutoCloseable {
     return new Connected(parts.add(new KafkaBroker(servers, properties), Broker::close), servers);
   }
 
+  /** Restored state comes without its topics, and nobody else would make them in our own broker. */
+  private static void createInputTopics(Engine engine) {
+    for (JobStatus job : engine.status()) {
+      for (JobStatus.InputStatus input : job.inputs()) {
+        if (input.input() instanceof Input.Records records) {
+          int partitions = Math.max(1, input.partitions().size());
+          join(engine.topics().ensure(records.feed().topic(), partitions, false));
+        }
+      }
+    }
+  }
+
   private static void apply(Script script, Database database) {
     try {
       int applied = database.applyOnce(script.text());
@@ -121,9 +143,9 @@ public final class Daemon implements AutoCloseable {
     }
   }
 
-  private static Front join(CompletableFuture<Front> front) {
+  private static <T> T join(CompletableFuture<T> future) {
     try {
-      return front.join();
+      return future.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof TenonException expected ? expected : e;
     }
