@@ -1,0 +1,97 @@
+package dev.tenon.deploy.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.deploy.testing.Client;
+import dev.tenon.deploy.testing.Launched;
+import dev.tenon.deploy.testing.TestDaemon;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LauncherIT {
+  private static final String[] SERVE = {
+    "serve", "--listen", "127.0.0.1:0", "--embedded-kafka-port", "0", "--sql", "setup.sql"
+  };
+
+  @TempDir Path folder;
+
+  @Test
+  void aDaemonGoesOnWhereItWasAfterAKillAndAfterAStop() throws IOException {
+    Files.writeString(
+        folder.resolve("setup.sql"),
+        """
+        CREATE STREAM s WITH (KAFKA_TOPIC='s');
+        CREATE COLLECTION totals FROM s AS SELECT id, SUM(n) n FROM _input GROUP BY id;
+        """);
+    try (Launched killed = new Launched(folder, SERVE)) {
+      Client tenon = killed.awaitReady();
+      tenon.write("s", "{\"id\":1,\"n\":1}");
+      tenon.sql("CHECKPOINT").ok();
+      tenon.write("s", "{\"id\":1,\"n\":10}");
+
+      try (Launched second = new Launched(folder, SERVE)) {
+        assertThat(second.awaitExit()).isEqualTo(1);
+        assertThat(second.output()).hasLineCount(1).startsWith("tenon: ").contains("tenon-data");
+      }
+    }
+    try (Launched stopped = new Launched(folder, SERVE)) {
+      Client tenon = stopped.awaitReady();
+      tenon.write("s", "{\"id\":1,\"n\":100}");
+      assertThat(tenon.row("totals", "1")).isEqualTo("{\"id\":1,\"n\":111}");
+      assertThat(stopped.terminate()).isZero();
+      assertThat(stopped.output())
+          .contains("Applied 0 new", "Stopped.")
+          .doesNotContain("WARNING", "ERROR", "Exception");
+    }
+    // With no topics to read again, the row can only come from what SIGTERM committed.
+    try (TestDaemon tenon = TestDaemon.start(folder.resolve("tenon-data"))) {
+      assertThat(tenon.get("/v1/tables/totals/rows/1").ok()).isEqualTo("{\"id\":1,\"n\":111}");
+    }
+  }
+
+  @Test
+  void theDemoFindsFreePortsShowsAJoinedRowAndLeavesNothingBehind() throws IOException {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        Launched demo =
+            new Launched(
+                folder,
+                "demo",
+                "--port=" + taken.getLocalPort(),
+                "--embedded-kafka-port=" + taken.getLocalPort())) {
+      Client tenon = demo.awaitReady();
+      assertThat(demo.output())
+          .contains("Ines Varga", "[\"Rotterdam\",\"Madrid\",\"Porto\"]", "\"paid\": 15.7");
+
+      Matcher curl =
+          Pattern.compile("curl '?http://[\\d.:]+([^' \\n]+)(?: -d '(.*)')?")
+              .matcher(demo.output());
+      List<String> replies = new ArrayList<>();
+      while (curl.find() && !curl.group(1).equals("/v1/sql")) {
+        String body = curl.group(2);
+        replies.add(
+            (body == null ? tenon.get(curl.group(1)) : tenon.post(curl.group(1), body)).ok());
+      }
+      assertThat(replies).hasSize(4);
+      assertThat(replies.get(2)).contains("\"status\":\"delivered\"");
+      assertThat(demo.terminate()).isZero();
+    }
+    assertThat(folder).isDirectoryNotContaining("glob:**/tenon-demo-*");
+  }
+
+  @Test
+  void theJarKnowsItsVersion() throws IOException {
+    try (Launched version = new Launched(folder, "--version")) {
+      assertThat(version.awaitExit()).isZero();
+      assertThat(version.output()).matches("tenon \\d+\\.\\d+\\.\\S+\\n");
+    }
+  }
+}

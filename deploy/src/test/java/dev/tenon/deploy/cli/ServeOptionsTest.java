@@ -1,0 +1,80 @@
+package dev.tenon.deploy.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.deploy.daemon.BrokerChoice;
+import dev.tenon.deploy.daemon.Settings;
+import dev.tenon.rollup.store.Backing;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+class ServeOptionsTest {
+  @Test
+  void aFlagBeatsItsVariableWhichBeatsTheDefault() {
+    Settings settings =
+        parse(
+            Map.of(
+                "TENON_DATA",
+                "/from/variable",
+                "TENON_STORE",
+                "disk",
+                "TENON_QUERY_TIME_LIMIT",
+                "5m"),
+            "--data=/from/flag");
+    assertThat(settings.data().root()).hasToString("/from/flag");
+    assertThat(settings.backing()).isEqualTo(Backing.DISK);
+    assertThat(settings.queryLimits().time()).hasMinutes(5);
+    assertThat(settings.listen().getPort()).isEqualTo(8088);
+    assertThat(settings.broker()).isEqualTo(new BrokerChoice.Embedded(9092, Map.of()));
+  }
+
+  @Test
+  void theKafkaConfigMayNameTheCluster(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("kafka"), "bootstrap.servers=a:1\nclient.rack=r");
+    assertThat(parse(Map.of(), "--kafka-config=" + file).broker())
+        .isEqualTo(new BrokerChoice.Cluster("a:1", Map.of("client.rack", "r")));
+    assertThat(parse(Map.of("TENON_KAFKA", "b:2"), "--kafka-config=" + file).broker())
+        .isEqualTo(new BrokerChoice.Cluster("b:2", Map.of("client.rack", "r")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"100,100", "2k,2048", "1.5G,1610612736", "64 MiB,67108864"})
+  void sizesHaveBinaryUnits(String text, long bytes) {
+    assertThat(new Quantities.Size().convert(text)).isEqualTo(bytes);
+  }
+
+  @Test
+  void aShareIsOfTheMachinesMemory() {
+    assertThat(parse(Map.of(), "--max-state-memory=50%").node().maxStateBytes())
+        .isBetween(Quantities.memoryBytes() / 2 - 1, Quantities.memoryBytes() / 2 + 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--max-state-memory=101%", "--dead-letter-bytes=0", "--query-memory-limit=99999999t",
+        "--query-time-limit=30", "--listen=8088", "--embedded-kafka-port=70000"
+      })
+  void nonsenseIsRefused(String option) {
+    assertThatThrownBy(() -> parse(Map.of(), option))
+        .isInstanceOf(CommandLine.ParameterException.class);
+  }
+
+  private static Settings parse(Map<String, String> environment, String... arguments) {
+    ServeCommand serve = new ServeCommand();
+    new CommandLine(serve)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setDefaultValueProvider(new Variables(environment))
+        .parseArgs(arguments);
+    return serve.settings();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.tenon.deploy.output;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.rollup.error.Position;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.value.ArrayValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Value;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Iterator;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class OutputFormatTest {
+  @Test
+  void aTableAlignsWhatItShowsAndGainsTheColumnsOfLaterRows() {
+    assertThat(
+            print(
+                OutputFormat.TABLE,
+                "[{\"city\":\"東京\",\"n\":7},{\"city\":null,\"n\":120,\"x\":[1]}]"))
+        .isEqualTo(
+            """
+            city | n   | x
+            -----+-----+----
+            東京 |   7 |
+            null | 120 | [1]
+            (2 rows)
+            """);
+  }
+
+  @Test
+  void aTableCannotSteerTheTerminal() {
+    assertThat(print(OutputFormat.TABLE, "[{\"a\\r\":\"\\u001b[2J\\n\\u009b\\u202e\"}]"))
+        .contains("a\\r", "\\u001b[2J\\n\\u009b\\u202e");
+  }
+
+  @Test
+  void csvQuotesWhatItMustAndStartsNoFormula() {
+    String row =
+        "[{\"=h\":\"=1+1\",\"n\":-5,\"t\":\" @x\",\"q\":\"a,\\\"b\\\"\",\"e\":\"\",\"z\":null}]";
+    assertThat(print(OutputFormat.CSV, row))
+        .isEqualTo("'=h,n,t,q,e,z\n'=1+1,-5,' @x,\"a,\"\"b\"\"\",\"\",\n");
+  }
+
+  @Test
+  void aCaretStaysUnderItsPlaceInALongLine() {
+    List<String> lines =
+        Terminal.pointAt("\t".repeat(500) + "X" + "y".repeat(500), new Position(1, 501))
+            .lines()
+            .toList();
+    assertThat(lines.get(0)).hasSizeLessThan(140);
+    assertThat(lines.get(1).indexOf('^')).isEqualTo(lines.get(0).indexOf('X'));
+  }
+
+  private static String print(OutputFormat format, String json) {
+    Iterator<Value> rows = ((ArrayValue) Json.parse(json)).iterator();
+    StringWriter out = new StringWriter();
+    format.print(
+        List.of(), () -> rows.hasNext() ? (Document) rows.next() : null, new PrintWriter(out));
+    return out.toString();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.tenon.deploy.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A process started through the real launcher, from some other folder. */
+public final class Launched implements AutoCloseable {
+  private static final Path LAUNCHER = Path.of("../tenon").toAbsolutePath();
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Process process;
+  private final Path output;
+
+  public Launched(Path folder, String... arguments) throws IOException {
+    output = Files.createTempFile(folder, "output", ".txt");
+    ProcessBuilder builder = new ProcessBuilder(LAUNCHER.toString());
+    builder.command().addAll(List.of(arguments));
+    builder.environment().keySet().removeIf(name -> name.startsWith("TENON_"));
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder
+        .environment()
+        .put(
+            "TENON_JAVA_OPTS",
+            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -Djava.io.tmpdir=" + folder);
+    process =
+        builder
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+  }
+
+  /** Standard output and standard error, so far. */
+  public String output() throws IOException {
+    return Files.readString(output);
+  }
+
+  /** Waits for the daemon to print its URL and be ready. */
+  public Client awaitReady() throws IOException {
+    Pattern url = Pattern.compile("http://127\\.0\\.0\\.1:\\d+");
+    await().atMost(PATIENCE).until(() -> url.matcher(output()).find() || !process.isAlive());
+    Matcher printed = url.matcher(output());
+    assertThat(printed.find()).as(output()).isTrue();
+    Client client = new Client(printed.group());
+    await().atMost(PATIENCE).until(() -> client.get("/readyz").status() == 200);
+    return client;
+  }
+
+  public int awaitExit() {
+    await().atMost(PATIENCE).until(() -> !process.isAlive());
+    return process.exitValue();
+  }
+
+  /** Sends SIGTERM, and returns the exit status. */
+  public int terminate() {
+    process.destroy();
+    return awaitExit();
+  }
+
+  /** Sends SIGKILL. */
+  @Override
+  public void close() {
+    process.destroyForcibly();
+    awaitExit();
+  }
+}

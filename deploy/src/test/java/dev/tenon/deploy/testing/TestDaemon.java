@@ -1,0 +1,64 @@
+package dev.tenon.deploy.testing;
+
+import dev.tenon.deploy.daemon.BrokerChoice;
+import dev.tenon.deploy.daemon.Daemon;
+import dev.tenon.deploy.daemon.DataLayout;
+import dev.tenon.deploy.daemon.Settings;
+import dev.tenon.ingest.memory.MemoryBroker;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.query.database.Database;
+import dev.tenon.query.database.QueryLimits;
+import dev.tenon.query.http.HttpLimits;
+import dev.tenon.rollup.store.Backing;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+
+/** A daemon in this process, on a free port, and a client of it. */
+public final class TestDaemon extends Client implements AutoCloseable {
+  private final Daemon daemon;
+
+  private TestDaemon(Daemon daemon) {
+    super(daemon.url());
+    this.daemon = daemon;
+  }
+
+  /** With topics in memory. */
+  public static TestDaemon start(Path data) {
+    return start(data, inMemory(), HttpLimits.defaults());
+  }
+
+  public static TestDaemon start(Path data, BrokerChoice broker) {
+    return start(data, broker, HttpLimits.defaults());
+  }
+
+  public static TestDaemon start(Path data, BrokerChoice broker, HttpLimits limits) {
+    return new TestDaemon(
+        Daemon.start(
+            new Settings(
+                new DataLayout(data),
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                broker,
+                Backing.MEMORY,
+                NodeOptions.defaults(),
+                QueryLimits.DEFAULT,
+                limits,
+                List.of())));
+  }
+
+  /** Topics that outlive a daemon, so that the next one can be given them too. */
+  public static BrokerChoice inMemory() {
+    return new BrokerChoice.Given(new MemoryBroker(InstantSource.system()));
+  }
+
+  public Database database() {
+    return daemon.database();
+  }
+
+  @Override
+  public void close() {
+    daemon.close();
+  }
+}
