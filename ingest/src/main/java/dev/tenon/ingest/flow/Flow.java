@@ -82,6 +82,10 @@ public final class Flow {
     return worked;
   }
 
+  public boolean hasDueTimers(long nowMicros) {
+    return stages.stream().anyMatch(stage -> stage.hasDueTimers(nowMicros));
+  }
+
   /** Fires some of the timers that are due, and returns whether there were any. */
   public boolean fireTimers(Parallel parallel, long nowMicros) {
     boolean fired = false;

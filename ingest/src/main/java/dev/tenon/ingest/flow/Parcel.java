@@ -1,6 +1,8 @@
 package dev.tenon.ingest.flow;
 
 import dev.tenon.rollup.operator.Change;
+import dev.tenon.rollup.plan.Exchange;
+import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.store.Store;
 import dev.tenon.rollup.value.Key;
 import java.util.ArrayList;
@@ -31,8 +33,18 @@ final class Parcel {
   record KeyChanges(Key key, List<Change> changes) {}
 
   void add(Key key, Change change) {
-    Item item = new Item(key, Store.hash(key.bytes()), change);
-    append(Store.shardOf(item.hash), item, item, 1);
+    long hash = Store.hash(key.bytes());
+    if (EntryKind.isRow(key.bytes())) {
+      add(Store.shardOf(hash), new Item(key, hash, change));
+    } else {
+      for (int shard = 0; shard < Store.SHARDS; shard++) {
+        add(shard, new Item(Exchange.EVERY_SHARD, hash, change));
+      }
+    }
+  }
+
+  private void add(int shard, Item item) {
+    append(shard, item, item, 1);
   }
 
   /** Moves {@code later}'s changes here, after those that are. */

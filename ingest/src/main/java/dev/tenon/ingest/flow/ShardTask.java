@@ -10,6 +10,7 @@ import dev.tenon.rollup.operator.Tally;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.state.Timers;
 import dev.tenon.rollup.store.Shard;
 import dev.tenon.rollup.value.Key;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class ShardTask implements Operator.Context {
   /** Readers wait while the shard is written, so it is let go of this often. */
   private static final int KEYS_PER_WRITE = 256;
+
+  /** A sweep is a timer that is always due, and whose key is the last one swept. */
+  private static final long SWEEP = Long.MIN_VALUE;
 
   private final int index;
   private final Shard shard;
@@ -85,11 +89,29 @@ final class ShardTask implements Operator.Context {
         now,
         out,
         () -> {
-          for (int fired = 0; fired < KEYS_PER_WRITE && timers().nextDueMicros() <= now; fired++) {
+          for (int keys = 0; keys < KEYS_PER_WRITE && timers().nextDueMicros() <= now; keys++) {
             Timers.Timer timer = timers().takeNext();
-            operator.onTimer(Key.ofBytes(timer.key()), timer.dueMicros(), this);
+            if (timer.dueMicros() == SWEEP) {
+              keys += sweepAfter(timer.key());
+            } else {
+              operator.onTimer(Key.ofBytes(timer.key()), timer.dueMicros(), this);
+            }
           }
         });
+  }
+
+  /** Returns how many entries it passed. */
+  private int sweepAfter(byte[] last) {
+    List<Shard.Entry> entries = shard.scan(last.length == 0 ? null : last, KEYS_PER_WRITE);
+    for (Shard.Entry entry : entries) {
+      if (EntryKind.isRow(entry.key())) {
+        operator.onSweep(Key.ofBytes(entry.key()), this);
+      }
+    }
+    if (!entries.isEmpty()) {
+      timers().add(new Timers.Timer(SWEEP, entries.get(entries.size() - 1).key()));
+    }
+    return entries.size();
   }
 
   private void write(long now, Dispatch out, Runnable work) {
@@ -166,7 +188,12 @@ final class ShardTask implements Operator.Context {
 
   @Override
   public void schedule(Key key, long dueMicros) {
-    timers().add(new Timers.Timer(dueMicros, key.bytes()));
+    timers().add(new Timers.Timer(Math.max(dueMicros, SWEEP + 1), key.bytes()));
+  }
+
+  @Override
+  public void sweep() {
+    timers().add(new Timers.Timer(SWEEP, new byte[0]));
   }
 
   @Override

@@ -141,6 +141,10 @@ public final class RunningJob {
     return worked;
   }
 
+  public boolean hasDueTimers(long nowMicros) {
+    return flow != null && flow.hasDueTimers(nowMicros);
+  }
+
   public boolean fireTimers() {
     return flow != null && flow.fireTimers(surroundings.parallel(), surroundings.nowMicros());
   }

@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 final class Freshness {
   private final Stepper stepper;
   private final Jobs jobs;
+  private final long askedAtMicros;
   private final Set<RunningJob> visited = new HashSet<>();
   private final CompletableFuture<Void> outcome = new CompletableFuture<>();
   private volatile String waitingFor = "The broker has not said where the inputs end.";
@@ -36,6 +37,7 @@ final class Freshness {
   private Freshness(Stepper stepper) {
     this.stepper = stepper;
     jobs = stepper.jobs();
+    askedAtMicros = stepper.surroundings.nowMicros();
   }
 
   static CompletableFuture<Void> await(
@@ -154,6 +156,9 @@ final class Freshness {
       }
     }
     for (RunningJob job : involved) {
+      if (job.hasDueTimers(askedAtMicros) && running.contains(job)) {
+        return notYet(job, "is still removing rows");
+      }
       for (RelationInput input : job.inputs(RelationInput.class)) {
         if (input.isLoading() && running.contains(job)) {
           return notYet(job, "is still loading " + input.input().source());

@@ -17,6 +17,7 @@ import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Call;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.function.Casts;
+import dev.tenon.rollup.plan.Envelope;
 import dev.tenon.rollup.plan.Feed;
 import dev.tenon.rollup.plan.Start;
 import dev.tenon.rollup.value.Key;
@@ -46,6 +47,7 @@ public final class StreamPlanner {
             start(options, recipe),
             options.keyFormat(),
             options.valueFormat(),
+            Envelope.STREAM,
             options.read("TIMESTAMP", text -> eventTime(text, recipe.name())).orElse(null));
     return new StreamDefinition(recipe, feed, partitions, options.shown());
   }

@@ -1,7 +1,6 @@
 package dev.tenon.rollup.operator;
 
 import dev.tenon.rollup.bytes.ByteWriter;
-import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Retention;
@@ -47,8 +46,9 @@ final class KeepOperator implements Operator {
 
   private @Nullable DocumentRow admit(Key key, Row row, Context context) {
     Document document = (Document) row.get(documentSlot);
-    if (document.byteCount() > Limits.ROW_BYTES) {
-      context.reject(row, "The row would be larger than " + (Limits.ROW_BYTES >> 20) + " MiB.");
+    String passedLimit = KeptRows.passedLimit(document);
+    if (passedLimit != null) {
+      context.reject(row, passedLimit);
       return null;
     }
     if (retention.hasExpired(row.eventTimeMicros(), context.nowMicros())) {
@@ -80,16 +80,8 @@ final class KeepOperator implements Operator {
     } else if (before != null) {
       context.delete(key.bytes());
     }
-    count(before, -1, context.tally());
-    count(after, 1, context.tally());
+    KeptRows.count(before, after, context.tally());
     KeptRows.emitIfChanged(before, after, context);
-  }
-
-  private static void count(@Nullable DocumentRow row, int sign, Tally tally) {
-    if (row != null) {
-      tally.add(Tally.Figure.VISIBLE_ROWS, sign);
-      tally.addRowsWith(row.origin().input(), sign);
-    }
   }
 
   /** Only rows of streams expire here, and those never change. */

@@ -3,6 +3,7 @@ package dev.tenon.rollup.operator;
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.row.DocumentRow;
@@ -77,6 +78,28 @@ final class KeptRows implements RowReader {
     row.document().toMap().keySet().forEach(column -> columns.put(column, source));
     return new Explanation(
         List.of(), null, Map.of(source, new Explanation.Contributor(1, row.origin())), columns);
+  }
+
+  /** The limit on a row's size that {@code document} has passed, in words, if any. */
+  static @Nullable String passedLimit(Document document) {
+    if (document.byteCount() > Limits.ROW_BYTES) {
+      return "The row would be larger than " + (Limits.ROW_BYTES >> 20) + " MiB.";
+    }
+    return document.byteCount() > Limits.FIELDS_PER_ROW && document.size() > Limits.FIELDS_PER_ROW
+        ? "The row would have more than " + Limits.FIELDS_PER_ROW + " fields."
+        : null;
+  }
+
+  static void count(@Nullable DocumentRow before, @Nullable DocumentRow after, Tally tally) {
+    count(before, -1, tally);
+    count(after, 1, tally);
+  }
+
+  private static void count(@Nullable DocumentRow row, int sign, Tally tally) {
+    if (row != null) {
+      tally.add(Tally.Figure.VISIBLE_ROWS, sign);
+      tally.addRowsWith(row.origin().input(), sign);
+    }
   }
 
   static void emitIfChanged(

@@ -14,6 +14,9 @@ public interface Operator {
   /** A time that was given to {@link Context#schedule} has come. */
   default void onTimer(Key key, long dueMicros, Context context) {}
 
+  /** A {@link Context#sweep} has reached this key. */
+  default void onSweep(Key key, Context context) {}
+
   /** What a runtime lends an operator. Its state is that of the key's shard. */
   interface Context extends State {
     long nowMicros();
@@ -28,6 +31,9 @@ public interface Operator {
 
     /** Sets a durable timer. It cannot be cancelled: ignore it when it fires. */
     void schedule(Key key, long dueMicros);
+
+    /** Asks, durably, to be shown every key of the shard, a few at a time. */
+    void sweep();
 
     Tally tally();
   }

@@ -14,11 +14,17 @@ public final class PlanOperators {
     if (node instanceof Plan.Keep keep) {
       return new KeepOperator(keep, job);
     }
-    return new IndexOperator();
+    if (node instanceof Plan.Table table) {
+      return new TableOperator(table, job);
+    }
+    return node instanceof Plan.RecordKeys keys ? new RecordKeyOperator(keys) : new IndexOperator();
   }
 
   public static RowReader readerFor(Plan.Stored node, Job job) {
-    return node instanceof Plan.Merge merge ? new MergedRowReader(merge, job) : new KeptRows(job);
+    if (node instanceof Plan.Merge merge) {
+      return new MergedRowReader(merge, job);
+    }
+    return node instanceof Plan.Table ? new TableRowReader(new KeptRows(job)) : new KeptRows(job);
   }
 
   /**

@@ -4,6 +4,7 @@ import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.value.BooleanValue;
 import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.Value;
@@ -21,6 +22,9 @@ public record Exchange(Plan input, Keying keying) {
 
   /** The key of a plan that has no key columns, and so one row. */
   public static final Key ONLY_ROW = Key.of(BooleanValue.TRUE);
+
+  /** In place of a key, for a row that concerns every key. Each shard gets it once. */
+  public static final Key EVERY_SHARD = Key.ofBytes(EntryKind.NOTE.key());
 
   static Exchange byLeadingSlots(Plan input, List<String> keyColumns) {
     return new Exchange(input, new LeadingSlots(keyColumns));

@@ -14,10 +14,11 @@ public record Feed(
     Start start,
     Format keyFormat,
     Format valueFormat,
+    Envelope envelope,
     @Nullable Expression eventTime) {
 
   /** JSON with text keys, from the earliest record. */
   public static Feed of(String topic) {
-    return new Feed(topic, new Start.Earliest(), Format.KAFKA, Format.JSON, null);
+    return new Feed(topic, new Start.Earliest(), Format.KAFKA, Format.JSON, Envelope.STREAM, null);
   }
 }

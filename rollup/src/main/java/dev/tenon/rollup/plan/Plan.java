@@ -7,6 +7,7 @@ import dev.tenon.rollup.expression.ScalarFunction;
 import dev.tenon.rollup.merge.Grouping;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.TableWrite;
 import dev.tenon.rollup.row.Tuple;
 import dev.tenon.rollup.value.Fingerprint;
 import dev.tenon.rollup.value.IntValue;
@@ -51,6 +52,14 @@ public sealed interface Plan {
     @Override
     public Row apply(Row row) {
       return grouping.contribute(row);
+    }
+  }
+
+  /** Reads a table's records as writes to its rows. */
+  record Interpret(Plan input, TableRules rules) implements Step {
+    @Override
+    public Row apply(Row row) {
+      return rules.interpret((TableWrite) row);
     }
   }
 
@@ -116,6 +125,29 @@ public sealed interface Plan {
       columns.add(document);
       columns.add(shownKey);
       return List.of(Exchange.byLeadingSlots(new Project(input, columns), keyColumns));
+    }
+  }
+
+  /** The latest row for each key, from the {@link TableWrite}s of the job's one input. */
+  record Table(TableRules rules) implements Stored {
+    @Override
+    public List<String> keyColumns() {
+      return rules.keyColumns();
+    }
+
+    @Override
+    public List<Exchange> exchanges() {
+      Plan writes = new Interpret(new Read(0), rules);
+      Plan aimed = rules.primaryKey().isEmpty() ? writes : new RecordKeys(writes, rules);
+      return List.of(new Exchange(aimed, TableRules::byRow));
+    }
+  }
+
+  /** Finds the row for each write that names only its record key, as a tombstone does. */
+  record RecordKeys(Plan input, TableRules rules) implements Keyed {
+    @Override
+    public List<Exchange> exchanges() {
+      return List.of(new Exchange(input, TableRules::byRecordKey));
     }
   }
 

@@ -9,7 +9,9 @@ public record Retention(long micros) {
   }
 
   public long expiryMicros(long eventTimeMicros) {
-    return eventTimeMicros > Long.MAX_VALUE - micros ? Long.MAX_VALUE : eventTimeMicros + micros;
+    return !isLimited() || eventTimeMicros > Long.MAX_VALUE - micros
+        ? Long.MAX_VALUE
+        : eventTimeMicros + micros;
   }
 
   public boolean hasExpired(long eventTimeMicros, long nowMicros) {

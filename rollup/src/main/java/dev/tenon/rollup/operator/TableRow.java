@@ -1,0 +1,172 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.state.Timers;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entry of one key of a {@link Plan.Table}: the writes that still count, oldest first. That is
+ * one write, unless they are patches; then each keeps the fields that no later one has replaced.
+ *
+ * <pre>
+ * byte   1 if the last record was a delete, plus 2 if a delete is remembered
+ * when its timer is due | when it expires or is forgotten    (signed varints: µs XOR "never")
+ * if a delete is remembered: version, origin
+ * to the end: (version, kept row)...
+ * </pre>
+ */
+final class TableRow {
+  private static final int FOLLOWS_DELETE = 1;
+  private static final int REMEMBERS_DELETE = 2;
+
+  private final List<Layer> layers = new ArrayList<>(1);
+  private @Nullable Stamp deleted;
+  boolean followsDelete;
+  long timerMicros = Timers.NEVER;
+  long endMicros = Timers.NEVER;
+
+  private record Layer(Value version, DocumentRow row) {
+    Stamp stamp() {
+      return new Stamp(version, row.origin());
+    }
+
+    Layer under(Layer later) {
+      return new Layer(
+          version, row.withDocument(Patches.surviving(row.document(), later.row.document())));
+    }
+  }
+
+  static TableRow read(Key key, byte @Nullable [] entry, KeptRows rows) {
+    TableRow row = new TableRow();
+    if (entry != null) {
+      ByteReader in = new ByteReader(entry);
+      int flags = in.readByte();
+      row.followsDelete = (flags & FOLLOWS_DELETE) != 0;
+      row.timerMicros = in.readSignedVarint() ^ Timers.NEVER;
+      row.endMicros = in.readSignedVarint() ^ Timers.NEVER;
+      if ((flags & REMEMBERS_DELETE) != 0) {
+        row.deleted = new Stamp(Encoding.read(in), Origin.read(in));
+      }
+      while (in.hasMore()) {
+        row.layers.add(new Layer(Encoding.read(in), rows.read(key, in)));
+      }
+    }
+    return row;
+  }
+
+  void writeTo(ByteWriter out) {
+    out.writeByte((followsDelete ? FOLLOWS_DELETE : 0) | (deleted != null ? REMEMBERS_DELETE : 0));
+    out.writeSignedVarint(timerMicros ^ Timers.NEVER);
+    out.writeSignedVarint(endMicros ^ Timers.NEVER);
+    if (deleted != null) {
+      deleted.version().writeTo(out);
+      deleted.origin().writeTo(out);
+    }
+    for (Layer layer : layers) {
+      layer.version.writeTo(out);
+      KeptRows.write(layer.row, out);
+    }
+  }
+
+  boolean isLive() {
+    return !layers.isEmpty();
+  }
+
+  @Nullable Stamp deleted() {
+    return deleted;
+  }
+
+  /** The row as readers see it: the newest write, with any patches applied in turn. */
+  @Nullable DocumentRow render() {
+    if (layers.size() <= 1) {
+      return layers.isEmpty() ? null : layers.get(0).row;
+    }
+    Document whole =
+        layers.stream().map(layer -> layer.row.document()).reduce(Patches::apply).orElseThrow();
+    return layers.get(layers.size() - 1).row.withDocument(whole);
+  }
+
+  /** Returns whether the write counted for anything. An absent version always does. */
+  boolean upsert(DocumentRow row, Value version, boolean isPatch) {
+    Layer fresh = new Layer(orHighest(version), row);
+    int place = version == Missing.ABSENT ? layers.size() : countUpTo(fresh.stamp());
+    if (version != Missing.ABSENT && deleted != null && fresh.stamp().compareTo(deleted) < 0) {
+      return false;
+    }
+    if (!isPatch) {
+      if (place < layers.size()) {
+        return false;
+      }
+      layers.clear();
+      layers.add(fresh);
+      deleted = null;
+      return true;
+    }
+    for (Layer later : layers.subList(place, layers.size())) {
+      fresh = fresh.under(later);
+    }
+    if (place < layers.size() && fresh.row.document().isEmpty()) {
+      return false;
+    }
+    layers.add(place, fresh);
+    Layer added = fresh;
+    List<Layer> earlier = layers.subList(0, place);
+    earlier.replaceAll(layer -> layer.under(added));
+    earlier.removeIf(layer -> layer.row.document().isEmpty());
+    return true;
+  }
+
+  /** Cancels every write up to {@code version}. Returns whether no later write or delete stands. */
+  boolean delete(Value version, Origin origin, boolean remembered) {
+    Stamp stamp = new Stamp(orHighest(version), origin);
+    if (version != Missing.ABSENT && deleted != null && stamp.compareTo(deleted) < 0) {
+      return false;
+    }
+    layers.subList(0, version == Missing.ABSENT ? layers.size() : countUpTo(stamp)).clear();
+    deleted = remembered && !stamp.version().isMissing() ? stamp : null;
+    return layers.isEmpty();
+  }
+
+  /** Returns whether it removed anything. */
+  boolean truncate(Truncation truncation) {
+    return layers.removeIf(layer -> truncation.covers(layer.stamp(), layer.row.eventTimeMicros()));
+  }
+
+  TableRow copy() {
+    TableRow copy = new TableRow();
+    copy.layers.addAll(layers);
+    copy.deleted = deleted;
+    copy.followsDelete = followsDelete;
+    copy.timerMicros = timerMicros;
+    copy.endMicros = endMicros;
+    return copy;
+  }
+
+  private Value orHighest(Value version) {
+    if (version != Missing.ABSENT) {
+      return version;
+    }
+    if (!layers.isEmpty()) {
+      return layers.get(layers.size() - 1).version;
+    }
+    return deleted == null ? Missing.NULL : deleted.version();
+  }
+
+  private int countUpTo(Stamp stamp) {
+    int count = layers.size();
+    while (count > 0 && layers.get(count - 1).stamp().compareTo(stamp) > 0) {
+      count--;
+    }
+    return count;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.tenon.rollup.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.rollup.engine.Explanation;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.state.StateReader;
+import dev.tenon.rollup.value.Key;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and explains the rows of a {@link Plan.Table}. */
+record TableRowReader(KeptRows rows) implements RowReader {
+  @Override
+  public @Nullable DocumentRow read(Key key, byte[] entry, StateReader state) {
+    return TableRow.read(key, entry, rows).render();
+  }
+
+  @Override
+  public Explanation explain(Key key, byte[] entry, StateReader state) {
+    TableRow stored = TableRow.read(key, entry, rows);
+    DocumentRow row = stored.render();
+    if (row != null) {
+      return rows.explain(row);
+    }
+    Stamp deleted = requireNonNull(stored.deleted());
+    String why =
+        "It was deleted at version %s, by the record at partition %d, offset %d."
+            .formatted(
+                Json.excerpt(deleted.version()),
+                deleted.origin().partition(),
+                deleted.origin().offset());
+    return new Explanation(List.of(), why, Map.of(), Map.of());
+  }
+}
