@@ -1,8 +1,11 @@
 package dev.tenon.rollup.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * cell: varint size, element, varint (a leaf's count of the element | a branch's page number)
  * </pre>
  *
- * In a branch, a cell's element is a lower bound of its child, except in the first cell.
+ * In a branch, a cell's element is the first of its child.
  */
 final class BagNode<E> {
   static final int SPLIT_BYTES = 2048;
@@ -90,6 +93,26 @@ final class BagNode<E> {
     cell.child = this;
     changed = true;
     return cell;
+  }
+
+  /**
+   * Follows a change to the child at {@code index}, so that no removed element stays as a bound.
+   */
+  void renewBound(int index) {
+    Cell<E> old = cells.get(index);
+    BagNode<E> child = requireNonNull(old.child);
+    Cell<E> first = child.cells.get(0);
+    if (!Arrays.equals(
+        old.array,
+        old.start,
+        old.start + old.size,
+        first.array,
+        first.start,
+        first.start + first.size)) {
+      Cell<E> renewed = child.asChild();
+      renewed.number = old.number;
+      cells.set(index, renewed);
+    }
   }
 
   /** If this node is too big after a cell was put at {@code index}, gives up its later cells. */

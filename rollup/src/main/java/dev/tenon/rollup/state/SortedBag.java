@@ -62,6 +62,7 @@ public final class SortedBag<E> implements Iterable<E> {
     int index = countLeading(node, other -> order.compare(other, element) <= 0);
     if (node.isBranch) {
       BagNode<E> sibling = insert(child(node, index - 1), element);
+      node.renewBound(index - 1);
       if (sibling == null) {
         return null;
       }
@@ -108,6 +109,8 @@ public final class SortedBag<E> implements Iterable<E> {
       }
     } else if (child(node, index).cells.isEmpty()) {
       free(node.cells.remove(index));
+    } else {
+      node.renewBound(index);
     }
     return true;
   }
