@@ -80,7 +80,7 @@ final class Recomputing implements Accumulator.Reversible {
 
   @Override
   public int fieldCount() {
-    return settled.fieldCount();
+    return settled instanceof PickFields ? recomputed().fieldCount() : 0;
   }
 
   @Override
