@@ -6,13 +6,31 @@ import dev.tenon.rollup.bytes.ByteReader;
 public final class Fingerprint {
   private Fingerprint() {}
 
-  /** Equal for documents with equal fields, in whatever order. */
+  /** Equal for documents with equal fields, in whatever order at any depth. */
   public static long of(Document document) {
     long sum = 0;
     for (Fields field = document.fields(); field.next(); ) {
-      sum += of(field.array, field.fieldStart, field.fieldEnd);
+      int tag = field.array[field.valueStart];
+      sum +=
+          tag == Encoding.OBJECT || tag == Encoding.ARRAY
+              ? mix(of(field.array, field.fieldStart, field.valueStart) + ofNested(field.value()))
+              : of(field.array, field.fieldStart, field.fieldEnd);
     }
     return sum;
+  }
+
+  private static long ofNested(Value value) {
+    if (value instanceof Document document) {
+      return of(document);
+    }
+    if (value instanceof ArrayValue array) {
+      long hash = mix(Encoding.ARRAY);
+      for (Value element : array) {
+        hash = mix(hash + ofNested(element) + 1);
+      }
+      return hash;
+    }
+    return of(ArrayValue.of(value));
   }
 
   public static long of(ArrayValue array) {
