@@ -33,6 +33,7 @@ final class MergeOperator implements Operator {
     byte[] entry = context.get(key.bytes());
     row.load(key, entry, context);
     DocumentRow before = context.isFollowed() ? row.render(label) : null;
+    boolean hadTimer = row.hasEventTime();
     if (entry != null) {
       row.count(context.tally(), -1);
     }
@@ -44,7 +45,7 @@ final class MergeOperator implements Operator {
     }
     if (save(key, context)) {
       row.count(context.tally(), 1);
-      if (entry == null && retention.isLimited()) {
+      if (retention.isLimited() && !hadTimer && row.hasEventTime()) {
         context.schedule(key, retention.expiryMicros(row.eventTimeMicros()));
       }
     }
@@ -123,7 +124,11 @@ final class MergeOperator implements Operator {
     DocumentRow before = context.isFollowed() ? row.render(label) : null;
     row.count(context.tally(), -1);
     row.erase();
-    context.delete(key.bytes());
-    KeptRows.emitIfChanged(before, null, context);
+    // Without a GROUP BY the row stays, as that of no records.
+    row.load(key, null, context);
+    if (save(key, context)) {
+      row.count(context.tally(), 1);
+    }
+    KeptRows.emitIfChanged(before, row.render(label), context);
   }
 }

@@ -205,7 +205,7 @@ final class MergedRow {
     for (int i = 0; i < columns.length; i++) {
       columns[i] = orNull(parts.get(i).value(), result);
     }
-    long shownTime = eventTimeMicros == Long.MIN_VALUE ? 0 : eventTimeMicros;
+    long shownTime = hasEventTime() ? eventTimeMicros : 0;
     return DocumentRow.computed(
         plan.select().assemble(columns), shownKey(result), shownTime, label, key);
   }
@@ -232,6 +232,11 @@ final class MergedRow {
 
   boolean isVisible() {
     return visible;
+  }
+
+  /** False until it has had a record. */
+  boolean hasEventTime() {
+    return eventTimeMicros != Long.MIN_VALUE;
   }
 
   long eventTimeMicros() {
