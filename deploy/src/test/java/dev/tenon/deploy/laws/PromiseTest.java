@@ -1,0 +1,14 @@
+package dev.tenon.deploy.laws;
+
+import dev.tenon.rollup.store.disk.SimulatedDisk;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(QuietLog.class)
+class PromiseTest {
+  @Test
+  void aCollectionEqualsItsSelectWhateverTheOrderAndBatching() {
+    Seeds.chosen(300)
+        .forEach(seed -> Seeds.run(seed, new SimulatedDisk(seed), Simulation::runWithoutFaults));
+  }
+}

@@ -1,0 +1,113 @@
+package dev.tenon.deploy.laws;
+
+import dev.tenon.query.database.Database;
+import dev.tenon.query.database.QueryLimits;
+import dev.tenon.query.database.Request;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.value.Document;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+
+/** Runs nothing, and notes the jobs that SQL asks for. */
+final class RecordingEngine implements Engine {
+  private final List<List<Job>> deployments = new CopyOnWriteArrayList<>();
+  private final Topics topics;
+
+  private RecordingEngine(Topics topics) {
+    this.topics = topics;
+  }
+
+  /**
+   * Each set of jobs in turn, from none. A replacement gives two: its standby, and its takeover.
+   */
+  static List<List<Job>> deploymentsOf(List<String> statements, Topics topics) {
+    RecordingEngine engine = new RecordingEngine(topics);
+    Database database = Database.open(engine, QueryLimits.DEFAULT);
+    for (String statement : statements) {
+      database.execute(Request.of(statement));
+      if (statement.startsWith("CREATE OR REPLACE")) {
+        database.awaitFresh(statement.split(" ", 6)[4]).join();
+      }
+    }
+    return engine.deployments;
+  }
+
+  @Override
+  public Document storedCatalog() {
+    return Document.EMPTY;
+  }
+
+  @Override
+  public CompletableFuture<Void> deploy(Document catalog, List<Job> jobs) {
+    deployments.add(jobs);
+    return CompletableFuture.allOf();
+  }
+
+  @Override
+  public CompletableFuture<Void> awaitFresh(Collection<Long> jobIds, Duration patience) {
+    return CompletableFuture.allOf();
+  }
+
+  @Override
+  public CompletableFuture<Void> checkpoint(Duration patience) {
+    return CompletableFuture.allOf();
+  }
+
+  @Override
+  public List<JobStatus> status() {
+    return List.of();
+  }
+
+  @Override
+  public Topics topics() {
+    return topics;
+  }
+
+  @Override
+  public Relation open(String name) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Cursor<DocumentRow> read(Input.Records input) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Void> vacuum() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void backup(OutputStream out) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> resume(long jobId) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Cursor<DeadLetter> deadLetters() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Long> deleteDeadLetters(Predicate<DeadLetter> which) {
+    throw new UnsupportedOperationException();
+  }
+}

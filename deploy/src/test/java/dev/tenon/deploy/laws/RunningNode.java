@@ -1,0 +1,128 @@
+package dev.tenon.deploy.laws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.ingest.memory.MemoryBroker;
+import dev.tenon.ingest.node.Node;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.query.database.Database;
+import dev.tenon.query.database.QueryLimits;
+import dev.tenon.query.database.Request;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Key;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+
+/** A node with its threads, a database and a broker in memory, and a stream called events. */
+final class RunningNode implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  final MemoryBroker broker;
+  final Node engine;
+  private final Store store;
+  private final Database database;
+
+  /** Publishing to this topic fails. */
+  volatile String unreachableTopic = "";
+
+  RunningNode(Store store) {
+    this(store, NodeOptions.defaults());
+  }
+
+  RunningNode(Store store, NodeOptions options) {
+    this.store = store;
+    broker = new MemoryBroker(options.clock());
+    engine =
+        Node.start(
+            store,
+            new FickleBroker(broker, UnaryOperator.identity(), this::reach),
+            options,
+            new SimpleMeterRegistry());
+    database = Database.open(engine, QueryLimits.DEFAULT);
+    run("CREATE STREAM IF NOT EXISTS events WITH (PARTITIONS=1)");
+  }
+
+  private void reach(List<Topics.Outgoing> records) {
+    if (records.stream().anyMatch(record -> record.topic().equals(unreachableTopic))) {
+      throw FickleBroker.outage();
+    }
+  }
+
+  void run(String sql) {
+    database.execute(Request.of(sql));
+  }
+
+  /** Single quotes stand for double ones. */
+  void send(String json) {
+    broker
+        .write(
+            List.of(new Topics.Outgoing("events", null, json.replace('\'', '"').getBytes(UTF_8))))
+        .join();
+  }
+
+  void catchUp(String name) {
+    database.awaitFresh(name).join();
+  }
+
+  CompletableFuture<Void> catchUpBriefly(String name) {
+    return engine.awaitFresh(List.of(status(name).job().id()), Duration.ofMillis(300));
+  }
+
+  void commit(String name) {
+    catchUp(name);
+    engine.checkpoint(PATIENCE).join();
+  }
+
+  /** The row, or null. */
+  Document row(String name, long key) {
+    try (Relation relation = database.open(name)) {
+      DocumentRow row = relation.get(Key.of(new IntValue(key)));
+      return row == null ? null : row.document();
+    }
+  }
+
+  Document onlyRow(String name) {
+    try (Relation relation = database.open(name)) {
+      return relation.scan(null, 1).rows().get(0).document();
+    }
+  }
+
+  long number(String name, long key, String column) {
+    return ((IntValue) row(name, key).get(column)).value();
+  }
+
+  JobStatus status(String name) {
+    return engine.status().stream()
+        .filter(status -> status.job().name().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  List<DeadLetter> deadLetters() {
+    List<DeadLetter> letters = new ArrayList<>();
+    try (Cursor<DeadLetter> cursor = engine.deadLetters()) {
+      for (DeadLetter letter = cursor.next(); letter != null; letter = cursor.next()) {
+        letters.add(letter);
+      }
+    }
+    return letters;
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+    store.close();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.tenon.deploy.laws;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** One seed's streams, records and collections, and the statements that lead to them. */
+final class Scenario {
+  private static final List<BiFunction<Header, Dice, Subject.Stored>> COLLECTION_KINDS =
+      List.of(
+          MergedCollection::new, MergedCollection::new, MergedCollection::new, KeptCollection::new);
+
+  private final Dice dice;
+
+  /** As they are in the end, each after its inputs. */
+  private final List<Subject> subjects = new ArrayList<>();
+
+  private final List<String> statements = new ArrayList<>();
+  private final Set<String> replaced = new HashSet<>();
+
+  Scenario(Dice dice) {
+    this.dice = dice;
+    // Some have groups so big that they are kept in pages, and trees of pages.
+    boolean big = dice.oneIn(25);
+    int keys = big ? 1 + dice.below(2) : 1 + dice.below(12);
+    for (int left = 1 + dice.below(3); left > 0; left--) {
+      create(
+          new RandomStream(
+              "s" + subjects.size(), dice.below(big ? 500 : 40), keys, big ? 400 : 6, dice));
+    }
+    for (int left = 1 + dice.below(4); left > 0; left--) {
+      create(collection("c" + subjects.size()));
+      if (dice.oneIn(6)) {
+        statements.add("CREATE " + collection("passing" + subjects.size()).sql());
+        statements.add("DROP COLLECTION passing" + subjects.size());
+      }
+      if (dice.oneIn(3)) {
+        replace(dice.among(subjects(Subject.Stored.class)));
+      }
+    }
+  }
+
+  private Subject.Stored collection(String name) {
+    return dice.among(COLLECTION_KINDS).apply(Header.random(name, subjects, dice), dice);
+  }
+
+  private void create(Subject subject) {
+    subjects.add(subject);
+    statements.add("CREATE " + subject.sql());
+  }
+
+  private void replace(Subject.Stored old) {
+    Subject.Stored next = old.revised(dice);
+    subjects.set(subjects.indexOf(old), next);
+    replaced.add(next.name());
+    statements.add("CREATE OR REPLACE " + next.sql());
+  }
+
+  List<String> statements() {
+    return statements;
+  }
+
+  <T extends Subject> List<T> subjects(Class<T> kind) {
+    return subjects.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  boolean isReplaced(Subject subject) {
+    return replaced.contains(subject.name());
+  }
+
+  /** Every message, in some order that keeps each source's own. */
+  Queue<Subject.Source.Sent> interleavedMessages() {
+    List<Iterator<Subject.Source.Sent>> turns = new ArrayList<>();
+    for (Subject.Source source : subjects(Subject.Source.class)) {
+      turns.addAll(Collections.nCopies(source.messages().size(), source.messages().iterator()));
+    }
+    Queue<Subject.Source.Sent> messages = new ArrayDeque<>();
+    (dice.oneIn(4) ? turns : dice.shuffled(turns)).forEach(turn -> messages.add(turn.next()));
+    return messages;
+  }
+
+  Map<String, Subject.Outcome> expect() {
+    Map<String, Subject.Outcome> outcomes = new HashMap<>();
+    subjects.forEach(subject -> outcomes.put(subject.name(), subject.expect(outcomes)));
+    return outcomes;
+  }
+
+  @Override
+  public String toString() {
+    return String.join(";\n", statements);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.tenon.deploy.laws;
+
+import dev.tenon.ingest.broker.Delivery;
+import dev.tenon.ingest.broker.Message;
+import dev.tenon.ingest.broker.Reader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Cuts batches anywhere, takes partitions in any order, and often has nothing yet. */
+final class ShufflingReader implements Reader {
+  private final Reader reader;
+  private final Dice dice;
+  private final List<Delivery.Batch> fetched = new ArrayList<>();
+
+  ShufflingReader(Reader reader, Dice dice) {
+    this.reader = reader;
+    this.dice = dice;
+  }
+
+  @Override
+  public Delivery poll() {
+    for (Delivery next = reader.poll(); next != null; next = reader.poll()) {
+      fetched.add((Delivery.Batch) next);
+    }
+    if (fetched.isEmpty() || dice.oneIn(3)) {
+      return null;
+    }
+    Delivery.Batch any = dice.among(fetched);
+    int first = 0;
+    while (fetched.get(first).input() != any.input()
+        || fetched.get(first).partition() != any.partition()) {
+      first++;
+    }
+    Delivery.Batch batch = fetched.remove(first);
+    List<Message> messages = batch.messages();
+    if (messages.size() < 2 || dice.oneIn(3)) {
+      return batch;
+    }
+    int cut = 1 + dice.below(messages.size() - 1);
+    fetched.add(first, part(batch, messages.subList(cut, messages.size()), batch.nextOffset()));
+    return part(batch, messages.subList(0, cut), messages.get(cut).offset());
+  }
+
+  private static Delivery.Batch part(
+      Delivery.Batch whole, List<Message> messages, long nextOffset) {
+    return new Delivery.Batch(
+        whole.input(), whole.topicId(), whole.partition(), messages, nextOffset);
+  }
+
+  @Override
+  public Map<Integer, Long> ends(int input) {
+    return reader.ends(input);
+  }
+
+  @Override
+  public String trouble() {
+    return reader.trouble();
+  }
+
+  @Override
+  public void refresh() {
+    reader.refresh();
+  }
+
+  @Override
+  public void acknowledge(int input, Map<Integer, Long> positions) {
+    reader.acknowledge(input, positions);
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}
