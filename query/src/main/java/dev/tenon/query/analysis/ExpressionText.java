@@ -12,6 +12,7 @@ import dev.tenon.rollup.merge.Aggregate;
 import dev.tenon.rollup.merge.Grouping;
 import dev.tenon.rollup.merge.Modifiers;
 import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.Missing;
 import dev.tenon.rollup.value.SortOrder;
 import dev.tenon.rollup.value.TextValue;
@@ -26,6 +27,8 @@ import java.util.stream.Collectors;
 
 /** Shows bound expressions to people, much as SQL would write them. */
 public final class ExpressionText {
+  private static final int MOST_MEMBERS_SHOWN = 20;
+
   private final IntFunction<String> slotNames;
 
   public ExpressionText(IntFunction<String> slotNames) {
@@ -49,10 +52,7 @@ public final class ExpressionText {
       return join(
           connective.terms(), connective.decisive().isTrue() ? " OR " : " AND ", this::operand);
     } else if (expression instanceof InSet in) {
-      return operand(in.operand())
-          + " IN ("
-          + join(in.members(), ", ", key -> literal(key.parts().get(0)))
-          + ")";
+      return operand(in.operand()) + " IN (" + members(in) + ")";
     } else if (expression instanceof Case choice) {
       String branches =
           join(
@@ -115,6 +115,13 @@ public final class ExpressionText {
             slot < keys
                 ? operand(grouping.keys().get(slot))
                 : of(grouping.aggregates().get(slot - keys)));
+  }
+
+  private static String members(InSet in) {
+    List<Key> shown = in.members().stream().limit(MOST_MEMBERS_SHOWN).toList();
+    int more = in.members().size() - shown.size();
+    return join(shown, ", ", key -> literal(key.parts().get(0)))
+        + (more == 0 ? "" : " and " + more + " more");
   }
 
   private String operand(Expression expression) {

@@ -92,7 +92,7 @@ public record Scope(List<ScopedRelation> relations, Map<String, Expression> shar
         .toList();
   }
 
-  static TenonException unknownColumn(Identifier name, List<ScopedRelation> searched) {
+  public static TenonException unknownColumn(Identifier name, List<ScopedRelation> searched) {
     List<String> known =
         Columns.union(searched.stream().map(ScopedRelation::columns).toList()).names();
     String hint = NearMiss.hint(name.text(), known);

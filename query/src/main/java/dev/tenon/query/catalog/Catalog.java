@@ -60,6 +60,12 @@ public final class Catalog {
           ErrorCode.UNKNOWN_RELATION,
           "There is no stream, table or collection called " + name + "." + hint(name));
     }
+    if (definition instanceof IndexDefinition index) {
+      throw new TenonException(
+          ErrorCode.UNKNOWN_RELATION,
+          "%s is an index, which queries on %s use by themselves. SHOW INDEXES lists it."
+              .formatted(index.name(), index.relation()));
+    }
     return definition;
   }
 
@@ -117,10 +123,17 @@ public final class Catalog {
         .toList();
   }
 
-  /** Those that read {@code name}, or will once their replacement takes over. */
+  public List<IndexDefinition> indexesOf(RelationName name) {
+    return definitions.values().stream()
+        .filter(it -> it instanceof IndexDefinition index && index.relation().equals(name))
+        .map(IndexDefinition.class::cast)
+        .toList();
+  }
+
+  /** The relations that read {@code name}, or will once their replacement takes over. */
   public List<RelationName> dependentsOf(RelationName name) {
     return allVersions().stream()
-        .filter(it -> it.inputs().contains(name))
+        .filter(it -> it.inputs().contains(name) && !(it instanceof IndexDefinition))
         .map(Definition::name)
         .distinct()
         .toList();
@@ -157,11 +170,15 @@ public final class Catalog {
         ledger.noting(replacement.recipe()));
   }
 
+  /** Its indexes go with it. */
   public Catalog without(RelationName name) {
-    return new Catalog(
-        changed(definitions, name.folded(), null),
-        changed(replacements, name.folded(), null),
-        ledger);
+    Map<String, Definition> rest = changed(definitions, name.folded(), null);
+    rest.values()
+        .removeIf(
+            it ->
+                it instanceof IndexDefinition index
+                    && index.relation().folded().equals(name.folded()));
+    return new Catalog(rest, changed(replacements, name.folded(), null), ledger);
   }
 
   private static <V> Map<String, V> changed(Map<String, V> map, String key, @Nullable V value) {

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Something that a CREATE statement made, planned. */
-public sealed interface Definition permits StreamDefinition, CollectionDefinition {
+public sealed interface Definition permits StreamDefinition, CollectionDefinition, IndexDefinition {
   Recipe recipe();
 
   Statement.Kind kind();
@@ -25,6 +25,11 @@ public sealed interface Definition permits StreamDefinition, CollectionDefinitio
 
   /** Its options, the defaults among them, as people read them. */
   Map<String, String> options();
+
+  /** Whether each column of its key is also a column of its rows, with the key's value. */
+  default boolean showsKey() {
+    return false;
+  }
 
   default RelationName name() {
     return recipe().name();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.execution.MemoryPool;
 import dev.tenon.query.statement.Deployment;
 import dev.tenon.query.statement.Freshness;
 import dev.tenon.query.statement.RecordWriter;
@@ -27,11 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class Database {
   private final Deployment deployment;
   private final QueryLimits limits;
+  private final MemoryPool queryMemory;
   private volatile CompletableFuture<Void> ready;
 
   private Database(Deployment deployment, QueryLimits limits) {
     this.deployment = deployment;
     this.limits = limits;
+    this.queryMemory = new MemoryPool(limits.memoryBytes());
     this.ready = deployment.caughtUp();
   }
 
@@ -71,7 +74,7 @@ public final class Database {
       throw new TenonException(
           ErrorCode.SYNTAX_ERROR, "The SQL holds no statement.", new Position(1, 1));
     }
-    Script script = new Script(deployment, limits, request);
+    Script script = new Script(deployment, limits, queryMemory, request);
     int last = statements.size() - 1;
     statements.subList(0, last).forEach(statement -> close(script.run(statement)));
     return script.run(statements.get(last));
@@ -79,7 +82,7 @@ public final class Database {
 
   /** Shows {@code receiver} each statement's result, whose rows are closed when it returns. */
   public void execute(Request request, Consumer<Result> receiver) {
-    Script script = new Script(deployment, limits, request);
+    Script script = new Script(deployment, limits, queryMemory, request);
     for (ParsedStatement statement : SqlParser.parseScript(request.sql())) {
       Result result = script.run(statement);
       try {
@@ -96,7 +99,7 @@ public final class Database {
    * @return how many ran, not counting SETs
    */
   public int applyOnce(String sql) {
-    Script script = new Script(deployment, limits, Request.of(sql));
+    Script script = new Script(deployment, limits, queryMemory, Request.of(sql));
     Map<String, Integer> repeats = new HashMap<>();
     int ran = 0;
     for (ParsedStatement parsed : SqlParser.parseScript(sql)) {

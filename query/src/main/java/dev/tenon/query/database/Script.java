@@ -2,7 +2,10 @@ package dev.tenon.query.database;
 
 import dev.tenon.query.analysis.Environment;
 import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.execution.Allowance;
+import dev.tenon.query.execution.MemoryPool;
 import dev.tenon.query.statement.CreateCollection;
+import dev.tenon.query.statement.CreateIndex;
 import dev.tenon.query.statement.CreateStream;
 import dev.tenon.query.statement.Deployment;
 import dev.tenon.query.statement.Describe;
@@ -11,11 +14,13 @@ import dev.tenon.query.statement.Freshness;
 import dev.tenon.query.statement.Futures;
 import dev.tenon.query.statement.Insert;
 import dev.tenon.query.statement.Maintenance;
+import dev.tenon.query.statement.Reading;
 import dev.tenon.query.statement.Report;
 import dev.tenon.query.statement.Show;
 import dev.tenon.query.statement.Workspaces;
 import dev.tenon.query.syntax.ParsedStatement;
 import dev.tenon.query.syntax.Statement;
+import dev.tenon.query.system.SystemTable;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import java.util.List;
@@ -25,10 +30,12 @@ import org.jspecify.annotations.Nullable;
 final class Script {
   private final Deployment deployment;
   private final QueryLimits serverLimits;
+  private final MemoryPool queryMemory;
   private final Request request;
   private Settings settings;
 
-  Script(Deployment deployment, QueryLimits limits, Request request) {
+  Script(Deployment deployment, QueryLimits limits, MemoryPool queryMemory, Request request) {
+    this.queryMemory = queryMemory;
     this.deployment = deployment;
     this.serverLimits = limits;
     this.request = request;
@@ -41,6 +48,10 @@ final class Script {
         throw new TenonException(
             ErrorCode.INVALID_REQUEST, "The request was cancelled before this statement.");
       }
+      if (parsed.statement() instanceof Statement.Select select) {
+        Reading.Answer answer = reading().select(select.query());
+        return new Result.Rows(answer.columns(), answer.rows());
+      }
       Report report = report(parsed.statement());
       return report != null
           ? new Result.Rows(report.columns(), report.rows())
@@ -50,11 +61,24 @@ final class Script {
     }
   }
 
+  private Reading reading() {
+    QueryLimits limits = settings.limits();
+    return new Reading(
+        deployment,
+        new Allowance(limits.time(), limits.memoryBytes(), queryMemory, request.cancelled()),
+        request.parameters(),
+        settings.fresh() ? limits.freshPatience() : null);
+  }
+
   /** The answer, if the statement only asks about the catalog. */
   private @Nullable Report report(Statement statement) {
     if (statement instanceof Statement.Show show) {
       return Show.run(show.listing(), deployment);
     } else if (statement instanceof Statement.Describe describe) {
+      SystemTable table = SystemTable.named(describe.name());
+      if (table != null) {
+        return Describe.run(table, deployment);
+      }
       if (settings.fresh()) {
         RelationName name = deployment.catalog().get(describe.name()).name();
         Futures.join(
@@ -66,6 +90,9 @@ final class Script {
     } else if (statement instanceof Statement.Explain explain
         && explain.subject() instanceof Statement.CreateCollection create) {
       return Describe.explain(create, deployment.catalog());
+    } else if (statement instanceof Statement.Explain explain
+        && explain.subject() instanceof Statement.Select select) {
+      return reading().explain(select.query());
     }
     return null;
   }
@@ -76,6 +103,10 @@ final class Script {
       return CreateStream.run(create, sql, deployment);
     } else if (statement instanceof Statement.CreateCollection create) {
       return CreateCollection.run(create, sql, deployment);
+    } else if (statement instanceof Statement.CreateIndex create) {
+      return CreateIndex.run(create, sql, deployment);
+    } else if (statement instanceof Statement.Delete delete) {
+      return reading().delete(delete);
     } else if (statement instanceof Statement.CreateWorkspace create) {
       return Workspaces.create(create, deployment);
     } else if (statement instanceof Statement.Drop drop) {

@@ -48,6 +48,9 @@ public final class CatalogPlanner {
 
   private static Definition plan(Recipe recipe, Catalog catalog) {
     Statement statement = SqlParser.parseScript(recipe.sql()).get(0).statement();
+    if (statement instanceof Statement.CreateIndex index) {
+      return IndexPlanner.plan(index, recipe, catalog);
+    }
     return statement instanceof Statement.CreateCollection collection
         ? CollectionPlanner.plan(collection, recipe, catalog)
         : StreamPlanner.plan((Statement.CreateInput) statement, recipe);

@@ -2,6 +2,7 @@ package dev.tenon.query.statement;
 
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.IndexDefinition;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.syntax.Name;
 import dev.tenon.query.syntax.Statement;
@@ -27,7 +28,12 @@ final class Creation {
             : "Drop it, or choose another name.";
     throw new TenonException(
         ErrorCode.ALREADY_EXISTS,
-        "A " + existing.kindLabel() + " called " + existing.name() + " already exists. " + remedy,
+        (existing instanceof IndexDefinition ? "An " : "A ")
+            + existing.kindLabel()
+            + " called "
+            + existing.name()
+            + " already exists. "
+            + remedy,
         name.position());
   }
 

@@ -57,6 +57,11 @@ public final class Deployment {
     return engine;
   }
 
+  /** Runs {@code read} while the engine runs exactly the catalog that it is given. */
+  synchronized <T> T betweenChanges(Function<Catalog, T> read) {
+    return read.apply(catalog);
+  }
+
   /**
    * What a statement wants done.
    *

@@ -10,6 +10,7 @@ import dev.tenon.query.planner.CollectionPlanner;
 import dev.tenon.query.planner.PlanText;
 import dev.tenon.query.syntax.Name;
 import dev.tenon.query.syntax.Statement;
+import dev.tenon.query.system.SystemTable;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.Relation;
@@ -17,6 +18,7 @@ import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Key;
 
 /** DESCRIBE and EXPLAIN: what a relation is, what it has been seen to hold, and how it is kept. */
@@ -38,6 +40,20 @@ public final class Describe {
       sampleRecords(stream, engine, census);
     } else {
       sampleRows(definition, engine, census);
+    }
+    census.addTo(report);
+    return report;
+  }
+
+  public static Report run(SystemTable table, Deployment deployment) {
+    Report report = new Report("item", "name", "value", "seen", "of");
+    report.add("system table", table.relationName());
+    FieldCensus census = new FieldCensus(table.columns().names());
+    try (Cursor<Document> rows = table.documents(deployment.catalog(), deployment.engine())) {
+      Document row;
+      while (census.documents() < SAMPLE_ROWS && (row = rows.next()) != null) {
+        census.count(row);
+      }
     }
     census.addTo(report);
     return report;

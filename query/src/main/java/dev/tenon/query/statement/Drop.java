@@ -2,6 +2,7 @@ package dev.tenon.query.statement;
 
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.IndexDefinition;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.error.ErrorCode;
@@ -23,12 +24,22 @@ public final class Drop {
     if (statement.ifExists() && catalog.find(name) == null) {
       return new Deployment.Change(catalog, "There is no " + name + ". Nothing changed.");
     }
-    Definition definition = catalog.get(statement.name());
+    Definition found = catalog.find(name);
+    if (found == null && statement.kind() == Statement.Kind.INDEX) {
+      throw new TenonException(
+          ErrorCode.UNKNOWN_RELATION,
+          "There is no index called " + name + ". SHOW INDEXES lists them.",
+          statement.name().position());
+    }
+    Definition definition = found != null ? found : catalog.get(statement.name());
     if (definition.kind() != statement.kind()) {
       throw new TenonException(
           ErrorCode.INVALID_STATEMENT,
-          "%s is a %s. Write DROP %s %1$s."
-              .formatted(definition.name(), definition.kindLabel(), definition.kind()),
+          "%s is %s. Write DROP %s %1$s."
+              .formatted(
+                  definition.name(),
+                  (definition instanceof IndexDefinition ? "an " : "a ") + definition.kindLabel(),
+                  definition.kind()),
           statement.name().position());
     }
     checkUnused(definition, statement.name().position(), catalog);

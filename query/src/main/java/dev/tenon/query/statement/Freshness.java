@@ -4,6 +4,7 @@ import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.RelationName;
+import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import java.time.Duration;
@@ -27,6 +28,22 @@ public final class Freshness {
     return waitFor(names, System.nanoTime() + patience.toNanos());
   }
 
+  /**
+   * Waits for each job that is not in trouble, and never fails: those that fall short stay behind.
+   */
+  CompletableFuture<Void> ofAllThatCan(Duration patience) {
+    Engine engine = deployment.engine();
+    return CompletableFuture.allOf(
+        engine.status().stream()
+            .filter(status -> status.trouble() == null && !status.job().standby())
+            .map(
+                status ->
+                    engine
+                        .awaitFresh(List.of(status.job().id()), patience)
+                        .exceptionally(behind -> null))
+            .toArray(CompletableFuture<?>[]::new));
+  }
+
   private CompletableFuture<Void> waitFor(Collection<RelationName> names, long deadlineNanos) {
     Catalog catalog = deployment.catalog();
     Duration left = Duration.ofNanos(Math.max(0, deadlineNanos - System.nanoTime()));
@@ -42,6 +59,7 @@ public final class Freshness {
       if (definition.recipe().jobId() != 0) {
         jobIds.add(definition.recipe().jobId());
       }
+      catalog.indexesOf(name).forEach(index -> jobIds.add(index.job().id()));
     }
     return jobIds.isEmpty()
         ? CompletableFuture.completedFuture(null)

@@ -2,6 +2,7 @@ package dev.tenon.query.statement;
 
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.IndexDefinition;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.syntax.Name;
 import dev.tenon.rollup.plan.Job;
@@ -42,7 +43,10 @@ public final class Maintenance {
   public static String checkpoint(boolean fresh, Duration patience, Deployment deployment) {
     if (fresh) {
       List<RelationName> all =
-          deployment.catalog().definitions().stream().map(Definition::name).toList();
+          deployment.catalog().definitions().stream()
+              .filter(it -> !(it instanceof IndexDefinition))
+              .map(Definition::name)
+              .toList();
       Futures.join(new Freshness(deployment).of(all, patience));
       List<Long> jobIds =
           deployment.catalog().jobs().stream().filter(job -> !job.standby()).map(Job::id).toList();

@@ -5,7 +5,6 @@ import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Missing;
 import dev.tenon.rollup.value.TextValue;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,6 @@ public final class Report {
   }
 
   public Cursor<Document> rows() {
-    Iterator<Document> iterator = rows.iterator();
-    return () -> iterator.hasNext() ? iterator.next() : null;
+    return Cursor.over(rows);
   }
 }

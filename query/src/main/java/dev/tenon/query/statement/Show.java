@@ -4,6 +4,7 @@ import dev.tenon.query.analysis.Conditional;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.IndexDefinition;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.catalog.StreamDefinition;
 import dev.tenon.query.syntax.Statement;
@@ -34,7 +35,7 @@ public final class Show {
       case STREAMS -> streams(catalog);
       case TABLES -> stored(Statement.Kind.TABLE, catalog, deployment.engine());
       case COLLECTIONS -> stored(Statement.Kind.COLLECTION, catalog, deployment.engine());
-      case INDEXES -> stored(Statement.Kind.INDEX, catalog, deployment.engine());
+      case INDEXES -> indexes(catalog, deployment.engine());
       case WORKSPACES -> workspaces(catalog);
       case FUNCTIONS -> functions();
     };
@@ -79,6 +80,26 @@ public final class Show {
           lag(status),
           status.deadLetters(),
           state(status, standby));
+    }
+    return report;
+  }
+
+  private static Report indexes(Catalog catalog, Engine engine) {
+    Map<Long, JobStatus> statuses = new HashMap<>();
+    engine.status().forEach(status -> statuses.put(status.job().id(), status));
+    Report report = new Report("name", "relation", "column", "bytes", "state");
+    for (Definition definition : byName(Statement.Kind.INDEX, catalog)) {
+      IndexDefinition index = (IndexDefinition) definition;
+      JobStatus status = statuses.get(index.job().id());
+      if (status != null) {
+        String progress = status.inputs().get(0).loading() ? "building" : "ready";
+        report.add(
+            index.name(),
+            index.relation(),
+            index.path(),
+            status.stateBytes(),
+            Objects.requireNonNullElse(status.trouble(), progress));
+      }
     }
     return report;
   }

@@ -1,5 +1,7 @@
 package dev.tenon.rollup.engine;
 
+import java.util.Iterator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Elements that are fetched as they are asked for. For one thread at a time. */
@@ -9,4 +11,25 @@ public interface Cursor<E> extends AutoCloseable {
 
   @Override
   default void close() {}
+
+  static <E> Cursor<E> over(Iterable<? extends E> elements) {
+    Iterator<? extends E> iterator = elements.iterator();
+    return () -> iterator.hasNext() ? iterator.next() : null;
+  }
+
+  /** Closing it closes this one. */
+  default <T> Cursor<T> map(Function<E, T> change) {
+    return new Cursor<>() {
+      @Override
+      public @Nullable T next() {
+        E element = Cursor.this.next();
+        return element == null ? null : change.apply(element);
+      }
+
+      @Override
+      public void close() {
+        Cursor.this.close();
+      }
+    };
+  }
 }

@@ -1,0 +1,221 @@
+package dev.tenon.query.execution;
+
+import dev.tenon.query.plan.Condition;
+import dev.tenon.query.plan.QueryPlan;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns plans into cursors. No step reads or holds anything until it is asked for a row. */
+public final class Execution {
+  private static final int FIRST_PAGE_ROWS = 64;
+  private static final int PAGE_ROWS = 1_024;
+
+  /** A Key, and its entry in a hash set. */
+  private static final int MEMBER_BYTES = 64;
+
+  private final Allowance allowance;
+
+  public Execution(Allowance allowance) {
+    this.allowance = allowance;
+  }
+
+  /** A query's answer. The allowance is closed with it, and also when it ends or fails. */
+  public Cursor<Document> documents(QueryPlan plan) {
+    return new Cursor<>() {
+      private @Nullable Cursor<Row> rows = open(plan);
+
+      @Override
+      public @Nullable Document next() {
+        Row row = null;
+        try {
+          row = rows == null ? null : rows.next();
+          return row == null ? null : (Document) row.get(0);
+        } finally {
+          if (row == null) {
+            close();
+          }
+        }
+      }
+
+      @Override
+      public void close() {
+        rows = null;
+        allowance.close();
+      }
+    };
+  }
+
+  /** The values that {@code column} has in the plan's rows. They are held until the query ends. */
+  public Set<Key> values(QueryPlan plan, Expression column) {
+    Allowance.Account memory = allowance.account("the values of an IN", "Narrow the subquery.");
+    Set<Key> values = new HashSet<>();
+    try (Cursor<Row> rows = open(plan)) {
+      for (Row row = rows.next(); row != null; row = rows.next()) {
+        Key value = Key.of(column.evaluate(row));
+        if (values.add(value)) {
+          memory.add(Packed.heapBytes(value.bytes()) + MEMBER_BYTES);
+        }
+      }
+    }
+    return values;
+  }
+
+  private Cursor<Row> open(QueryPlan plan) {
+    return new Lazy(() -> start(plan));
+  }
+
+  /** Starts a step when it is first asked, and lets go of all that it holds after its last row. */
+  private final class Lazy implements Cursor<Row> {
+    private @Nullable Supplier<Cursor<? extends Row>> start;
+    private @Nullable Cursor<? extends Row> rows;
+
+    Lazy(Supplier<Cursor<? extends Row>> start) {
+      this.start = start;
+    }
+
+    @Override
+    public @Nullable Row next() {
+      allowance.step();
+      if (start != null) {
+        allowance.onClose(this::close);
+        rows = start.get();
+        start = null;
+      }
+      Row row = rows == null ? null : rows.next();
+      if (row == null) {
+        close();
+      }
+      return row;
+    }
+
+    @Override
+    public void close() {
+      if (rows != null) {
+        rows.close();
+        rows = null;
+      }
+    }
+  }
+
+  private Cursor<? extends Row> start(QueryPlan plan) {
+    if (plan instanceof QueryPlan.Step step) {
+      return start(step, open(step.input()));
+    } else if (plan instanceof QueryPlan.Join join) {
+      return new JoinCursor(join, open(join.outer().input()), partners(join), allowance);
+    } else if (plan instanceof QueryPlan.UnionAll union) {
+      Cursor<Row> first = open(union.first());
+      Cursor<Row> second = open(union.second());
+      return () -> {
+        Row row = first.next();
+        return row != null ? row : second.next();
+      };
+    } else if (plan instanceof QueryPlan.Scan scan) {
+      return new Scanning(scan.relation());
+    } else if (plan instanceof QueryPlan.Fetch fetch) {
+      return fetch(fetch.relation(), fetch.keys().iterator());
+    } else if (plan instanceof QueryPlan.Read read) {
+      return read.rows().get();
+    }
+    return Cursor.over(List.of(Tuple.EMPTY));
+  }
+
+  private Cursor<Row> start(QueryPlan.Step step, Cursor<Row> input) {
+    if (step instanceof QueryPlan.Filter filter) {
+      return () -> nextWhere(input, row -> Condition.allHold(filter.conditions(), row));
+    } else if (step instanceof QueryPlan.Project project) {
+      return () -> {
+        Row row = input.next();
+        return row == null ? null : Tuple.from(row, Expression.evaluateAll(project.columns(), row));
+      };
+    } else if (step instanceof QueryPlan.GroupBy group) {
+      return new GroupCursor(group.grouping(), input, allowance);
+    } else if (step instanceof QueryPlan.Sort sort) {
+      return new SortCursor(sort, input, allowance);
+    } else if (step instanceof QueryPlan.Distinct) {
+      return new DistinctCursor(input, allowance);
+    } else if (step instanceof QueryPlan.Limit limit) {
+      return limit(limit, input);
+    }
+    return input;
+  }
+
+  private Partners partners(QueryPlan.Join join) {
+    QueryPlan inner = join.inner().input();
+    return switch (join.strategy()) {
+      case LOOKUP -> new Partners.ByLookup(join, ((QueryPlan.Scan) inner).relation());
+      case LATERAL -> new Partners.InArray((QueryPlan.Elements) inner, join.inner().columns());
+      case HASH -> new HashTable(join, open(inner), allowance);
+    };
+  }
+
+  private static @Nullable Row nextWhere(Cursor<Row> rows, Predicate<Row> wanted) {
+    Row row = rows.next();
+    while (row != null && !wanted.test(row)) {
+      row = rows.next();
+    }
+    return row;
+  }
+
+  private static Cursor<Row> limit(QueryPlan.Limit limit, Cursor<Row> input) {
+    return new Cursor<>() {
+      private long toSkip = limit.offset();
+      private long toGive = limit.count();
+
+      @Override
+      public @Nullable Row next() {
+        return toGive-- > 0 ? nextWhere(input, row -> toSkip-- <= 0) : null;
+      }
+    };
+  }
+
+  private Cursor<Row> fetch(Relation relation, Iterator<Key> keys) {
+    return () -> {
+      Row row = null;
+      while (row == null && keys.hasNext()) {
+        allowance.step();
+        row = relation.get(keys.next());
+      }
+      return row;
+    };
+  }
+
+  /**
+   * A relation's rows. Pages are copies, so no lock is held between two; they start small, for
+   * LIMIT.
+   */
+  private final class Scanning implements Cursor<Row> {
+    private final Relation relation;
+    private Relation.Page page;
+    private int given;
+
+    Scanning(Relation relation) {
+      this.relation = relation;
+      page = relation.scan(null, FIRST_PAGE_ROWS);
+    }
+
+    @Override
+    public @Nullable Row next() {
+      while (given == page.rows().size()) {
+        if (page.next() == null) {
+          return null;
+        }
+        allowance.check();
+        page = relation.scan(page.next(), PAGE_ROWS);
+        given = 0;
+      }
+      return page.rows().get(given++);
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.tenon.query.plan;
+
+import dev.tenon.query.analysis.Selection;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.Key;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step that gives rows when it is asked for them. A step's expressions read its input's slots. A
+ * whole query's rows have the document that it selects in slot 0.
+ */
+public sealed interface QueryPlan {
+  /** Only good for telling which of two is the smaller. */
+  double estimatedRows();
+
+  /** What a SELECT without FROM reads. */
+  record OneRow() implements QueryPlan {
+    @Override
+    public double estimatedRows() {
+      return 1;
+    }
+  }
+
+  /**
+   * Every row of a table or collection.
+   *
+   * @param declinedIndexes those that suit the conditions, but are not built yet or match too much
+   */
+  record Scan(Relation relation, String alias, List<String> declinedIndexes) implements QueryPlan {
+    @Override
+    public double estimatedRows() {
+      return (double) relation.size();
+    }
+  }
+
+  /**
+   * The rows that have these keys.
+   *
+   * @param index that found the keys, unless the query named them
+   */
+  record Fetch(Relation relation, String alias, List<Key> keys, @Nullable String index)
+      implements QueryPlan {
+    @Override
+    public double estimatedRows() {
+      return keys.size();
+    }
+  }
+
+  /** Rows that can only be read from first to last: a stream's, or a system table's. */
+  record Read(String name, String alias, Supplier<Cursor<? extends Row>> rows, double estimatedRows)
+      implements QueryPlan {}
+
+  /** A step with one input. */
+  sealed interface Step extends QueryPlan {
+    QueryPlan input();
+
+    @Override
+    default double estimatedRows() {
+      return input().estimatedRows();
+    }
+  }
+
+  /** Gives its input's documents a name, and changes nothing. */
+  record Subquery(QueryPlan input, String alias) implements Step {}
+
+  record Filter(QueryPlan input, List<Condition> conditions) implements Step {
+    @Override
+    public double estimatedRows() {
+      return input.estimatedRows() / 2;
+    }
+  }
+
+  record Project(QueryPlan input, List<Expression> columns) implements Step {}
+
+  /** Gives each group's key, then its functions' results. */
+  record GroupBy(QueryPlan input, Grouping grouping) implements Step {
+    @Override
+    public double estimatedRows() {
+      return grouping.keys().isEmpty() ? 1 : input.estimatedRows();
+    }
+  }
+
+  /** The first row for each document. */
+  record Distinct(QueryPlan input) implements Step {}
+
+  /** Gives {@code document} for the first {@code count} rows in that order. */
+  record Sort(QueryPlan input, List<Selection.Sort> order, Expression document, long count)
+      implements Step {}
+
+  record Limit(QueryPlan input, long offset, long count) implements Step {
+    public static final long ALL = Long.MAX_VALUE;
+
+    @Override
+    public double estimatedRows() {
+      return Math.min((double) count, input.estimatedRows());
+    }
+  }
+
+  record UnionAll(QueryPlan first, QueryPlan second) implements QueryPlan {
+    @Override
+    public double estimatedRows() {
+      return first.estimatedRows() + second.estimatedRows();
+    }
+  }
+
+  /**
+   * One input of a join.
+   *
+   * @param keys equal to the other side's in rows that match
+   * @param columns all that later steps need of its rows
+   * @param preserved whether a row without a match is kept, with nulls for the other side
+   */
+  record Side(
+      QueryPlan input, List<Expression> keys, List<Expression> columns, boolean preserved) {}
+
+  /**
+   * Streams the outer side, and finds each row's partners on the inner one. Its rows, which the
+   * conditions also read, have the outer side's columns and then the inner side's.
+   *
+   * @param swapped whether the outer side was written on the right
+   */
+  record Join(
+      Strategy strategy, Side outer, Side inner, List<Condition> conditions, boolean swapped)
+      implements QueryPlan {
+    public enum Strategy {
+      /** The inner side is a {@link Scan} that never runs: the keys are its relation's. */
+      LOOKUP,
+      /** The inner side is held in memory by its keys. Without keys, this is nested loops. */
+      HASH,
+      /** The inner side is {@link Elements}. */
+      LATERAL
+    }
+
+    @Override
+    public double estimatedRows() {
+      double outerRows = outer.input().estimatedRows();
+      if (strategy == Strategy.LOOKUP) {
+        return outerRows;
+      }
+      double innerRows = inner.input().estimatedRows();
+      return outer.keys().isEmpty() ? outerRows * innerRows : Math.max(outerRows, innerRows);
+    }
+  }
+
+  /**
+   * A row for each element of an array.
+   *
+   * @param array reads the outer row of the lateral join that this stands in
+   * @param document reads the element, then its place counted from 1
+   */
+  record Elements(Expression array, MakeObject document, String alias) implements QueryPlan {
+    @Override
+    public double estimatedRows() {
+      return 4;
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.tenon.query.plan;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.analysis.ExpressionText;
+import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.analysis.ScopedRelation;
+import dev.tenon.rollup.expression.Connective;
+import dev.tenon.rollup.expression.Expression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A query's plan as a tree of lines: each step stands above the steps that feed it. */
+public final class QueryPlanText {
+  private static final String INDENT = "  ";
+
+  private QueryPlanText() {}
+
+  /**
+   * @param subqueries those of IN, which ran first
+   */
+  public static List<String> of(QueryPlan plan, List<QueryPlan> subqueries) {
+    List<String> lines = new ArrayList<>(describe(plan).lines());
+    for (QueryPlan subquery : subqueries) {
+      lines.addAll(describe(subquery).under("Values for IN, read first").lines());
+    }
+    return lines;
+  }
+
+  /** A step's lines, and how to write expressions that read its rows. */
+  private record Described(List<String> lines, ExpressionText text) {
+    Described under(String line) {
+      return new Described(tree(line, this), text);
+    }
+
+    Described giving(ExpressionText newText) {
+      return new Described(lines, newText);
+    }
+  }
+
+  private static List<String> tree(String line, Described... inputs) {
+    List<String> lines = new ArrayList<>(List.of(line));
+    for (Described input : inputs) {
+      input.lines().forEach(below -> lines.add(INDENT + below));
+    }
+    return lines;
+  }
+
+  private static Described describe(QueryPlan plan) {
+    if (plan instanceof QueryPlan.Step step) {
+      return describe(step, describe(step.input()));
+    } else if (plan instanceof QueryPlan.Join join) {
+      return describe(join);
+    } else if (plan instanceof QueryPlan.UnionAll union) {
+      return new Described(
+          tree("Union", describe(union.first()), describe(union.second())), columnsOf("union"));
+    } else if (plan instanceof QueryPlan.Scan scan) {
+      String declined =
+          scan.declinedIndexes().stream()
+              .map(index -> "; index " + index + " is not ready or matches too many rows")
+              .collect(Collectors.joining());
+      return leaf("Scan " + scan.relation().job().name() + declined, scan.alias());
+    } else if (plan instanceof QueryPlan.Fetch fetch) {
+      String how = fetch.index() == null ? "Look up " : "Search index " + fetch.index() + " of ";
+      String keys = fetch.keys().size() + (fetch.keys().size() == 1 ? " key" : " keys");
+      return leaf(how + fetch.relation().job().name() + ": " + keys, fetch.alias());
+    } else if (plan instanceof QueryPlan.Read read) {
+      return leaf("Read " + read.name(), read.alias());
+    }
+    return leaf("One row", "row");
+  }
+
+  private static Described leaf(String line, String alias) {
+    return new Described(List.of(line), columnsOf(alias));
+  }
+
+  private static ExpressionText columnsOf(String alias) {
+    return new ExpressionText(
+        Scope.of(new ScopedRelation(alias, 0, Columns.SCHEMALESS))::nameOfSlot);
+  }
+
+  private static Described describe(QueryPlan.Step step, Described input) {
+    ExpressionText text = input.text();
+    if (step instanceof QueryPlan.Subquery subquery) {
+      return input.under("Subquery " + subquery.alias()).giving(columnsOf(subquery.alias()));
+    } else if (step instanceof QueryPlan.Filter filter) {
+      return input.under("Filter " + conditions(filter.conditions(), text));
+    } else if (step instanceof QueryPlan.Project project) {
+      return input
+          .under("Select " + text.of(project.columns().get(0)))
+          .giving(
+              new ExpressionText(slot -> slot == 0 ? "*" : text.of(project.columns().get(slot))));
+    } else if (step instanceof QueryPlan.GroupBy group) {
+      List<Expression> keys = group.grouping().keys();
+      return input
+          .under(keys.isEmpty() ? "Merge into one row" : "Group by " + text.of(keys))
+          .giving(text.above(group.grouping()));
+    } else if (step instanceof QueryPlan.Sort sort) {
+      String order =
+          sort.order().stream()
+              .map(it -> text.of(it.term(), it.order()))
+              .collect(Collectors.joining(", "));
+      String how = sort.count() == QueryPlan.Limit.ALL ? "Sort" : "Keep the top " + sort.count();
+      return input.under("Select " + text.of(sort.document())).under(how + " by " + order);
+    } else if (step instanceof QueryPlan.Limit limit) {
+      return input.under(
+          "Limit "
+              + (limit.count() == QueryPlan.Limit.ALL ? "all" : limit.count())
+              + (limit.offset() == 0 ? "" : " after " + limit.offset()));
+    }
+    return input.under("Distinct");
+  }
+
+  private static Described describe(QueryPlan.Join join) {
+    Described outer = describe(join.outer().input());
+    Described inner = describeInner(join, outer.text());
+    List<String> names = new ArrayList<>();
+    join.outer().columns().forEach(column -> names.add(outer.text().of(column)));
+    join.inner().columns().forEach(column -> names.add(inner.text().of(column)));
+    ExpressionText text = new ExpressionText(names::get);
+
+    List<String> tests = new ArrayList<>();
+    for (int i = 0; i < join.outer().keys().size(); i++) {
+      tests.add(
+          outer.text().of(join.outer().keys().get(i))
+              + " = "
+              + inner.text().of(join.inner().keys().get(i)));
+    }
+    if (!join.conditions().isEmpty()) {
+      tests.add(conditions(join.conditions(), text));
+    }
+    String on = tests.isEmpty() ? "" : " on " + String.join(" AND ", tests);
+    return new Described(tree(strategy(join) + " (" + kind(join) + ")" + on, outer, inner), text);
+  }
+
+  private static Described describeInner(QueryPlan.Join join, ExpressionText outer) {
+    QueryPlan inner = join.inner().input();
+    if (inner instanceof QueryPlan.Elements elements) {
+      return leaf("Unnest " + outer.of(elements.array()), elements.alias());
+    }
+    if (join.strategy() == QueryPlan.Join.Strategy.LOOKUP && inner instanceof QueryPlan.Scan scan) {
+      return leaf("Look up " + scan.relation().job().name() + " for each row", scan.alias());
+    }
+    return describe(inner).under("Hold in memory");
+  }
+
+  private static String strategy(QueryPlan.Join join) {
+    return switch (join.strategy()) {
+      case LOOKUP -> "Lookup join";
+      case LATERAL -> "Lateral join";
+      case HASH -> join.outer().keys().isEmpty() ? "Nested loops" : "Hash join";
+    };
+  }
+
+  private static String kind(QueryPlan.Join join) {
+    if (join.outer().preserved() == join.inner().preserved()) {
+      return join.outer().preserved() ? "full" : "inner";
+    }
+    return join.outer().preserved() == join.swapped() ? "right" : "left";
+  }
+
+  private static String conditions(List<Condition> conditions, ExpressionText text) {
+    List<Expression> tests = conditions.stream().map(Condition::test).toList();
+    return text.of(tests.size() == 1 ? tests.get(0) : Connective.and(tests));
+  }
+}

@@ -1,0 +1,134 @@
+package dev.tenon.query.select;
+
+import dev.tenon.query.catalog.IndexDefinition;
+import dev.tenon.query.index.Comparison;
+import dev.tenon.query.index.IndexRanges;
+import dev.tenon.query.plan.QueryPlan;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.expression.Connective;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.InSet;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.value.Key;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses how to find a table's or collection's rows: by key, through an index, or by a scan. */
+final class Access {
+  /** Beyond a quarter of the rows, fetching each by its key is no quicker than a scan. */
+  private static final int SCANNED_ROWS_PER_FETCH = 4;
+
+  private static final int LEAST_KEY_LIMIT = 1_000;
+  private static final int GREATEST_KEY_LIMIT = 250_000;
+
+  private final Source.Stored source;
+  private final Relation relation;
+
+  Access(Source.Stored source) {
+    this.source = source;
+    this.relation = source.relation();
+  }
+
+  /** How many parts the key has. */
+  int keyWidth() {
+    return relation.keyColumns().size();
+  }
+
+  /** Whether {@code column}, which reads the relation's own rows, is that part of their key. */
+  boolean isKeyPart(Expression column, int part) {
+    if (column.equals(new Expression.Slot(DocumentRow.KEY))) {
+      Plan.Root plan = relation.job().plan();
+      return keyWidth() == 1
+          && (plan instanceof Plan.Merge
+              || (plan instanceof Plan.Keep keep && keep.key().equals(List.of(keep.shownKey()))));
+    }
+    return source.definition().showsKey()
+        && column instanceof Expression.Field field
+        && field.object().equals(new Expression.Slot(DocumentRow.DOCUMENT))
+        && field.name().toString().equalsIgnoreCase(relation.keyColumns().get(part));
+  }
+
+  /** A plan for at least the rows that {@code condition} holds for. */
+  QueryPlan plan(Expression condition, String alias) {
+    int limit =
+        (int)
+            Math.min(
+                GREATEST_KEY_LIMIT,
+                Math.max(LEAST_KEY_LIMIT, relation.size() / SCANNED_ROWS_PER_FETCH));
+    List<Key> named = keysNamedBy(condition, limit);
+    if (named != null) {
+      return new QueryPlan.Fetch(relation, alias, named, null);
+    }
+    QueryPlan best = null;
+    List<String> declined = new ArrayList<>();
+    for (IndexDefinition index : source.indexes()) {
+      List<Relation.Range> ranges = IndexRanges.of(condition, index.column());
+      List<Key> found = ranges == null ? null : relation.search(index.job().name(), ranges, limit);
+      if (found != null) {
+        best = new QueryPlan.Fetch(relation, alias, found, index.name().toString());
+        limit = found.size();
+      } else if (ranges != null) {
+        declined.add(index.name().toString());
+      }
+    }
+    return best != null ? best : new QueryPlan.Scan(relation, alias, List.copyOf(declined));
+  }
+
+  /** Every combination of the values that each part may have, unless that is too many. */
+  private @Nullable List<Key> keysNamedBy(Expression condition, int limit) {
+    List<Key> keys = null;
+    for (int part = 0; part < keyWidth(); part++) {
+      Set<Key> values = valuesOf(part, condition);
+      if (values == null
+          || (keys != null && (long) keys.size() * values.size() > Math.max(limit, keys.size()))) {
+        return null;
+      }
+      keys = keys == null ? List.copyOf(values) : combine(keys, values);
+    }
+    return keys;
+  }
+
+  private static List<Key> combine(List<Key> starts, Set<Key> ends) {
+    List<Key> keys = new ArrayList<>();
+    for (Key start : starts) {
+      for (Key end : ends) {
+        keys.add(Key.of(Stream.concat(start.parts().stream(), end.parts().stream()).toList()));
+      }
+    }
+    return keys;
+  }
+
+  /** Null if the condition leaves that part open. */
+  private @Nullable Set<Key> valuesOf(int part, Expression condition) {
+    if (condition instanceof InSet in) {
+      return isKeyPart(in.operand(), part) ? in.members() : null;
+    }
+    if (condition instanceof Connective connective) {
+      List<Set<Key>> choices =
+          connective.terms().stream()
+              .map(term -> valuesOf(part, term))
+              .filter(Objects::nonNull)
+              .toList();
+      if (!connective.decisive().isTrue()) {
+        return choices.stream().min(Comparator.comparing(Set::size)).orElse(null);
+      }
+      return choices.size() < connective.terms().size()
+          ? null
+          : choices.stream()
+              .flatMap(Set::stream)
+              .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+    Comparison comparison = Comparison.of(condition);
+    return comparison != null && comparison.isEquality() && isKeyPart(comparison.subject(), part)
+        ? Set.of(Key.of(comparison.constant()))
+        : null;
+  }
+}

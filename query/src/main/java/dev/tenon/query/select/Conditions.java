@@ -1,0 +1,122 @@
+package dev.tenon.query.select;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.query.plan.Condition;
+import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Connective;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.InSet;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.expression.ScalarFunction;
+import dev.tenon.rollup.function.Operators;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What decides where a condition may be tested. */
+final class Conditions {
+  private static final Set<ScalarFunction> TESTS_OF_ANY_VALUES =
+      Set.of(
+          Operators.EQUAL,
+          Operators.NOT_EQUAL,
+          Operators.IS_DISTINCT_FROM,
+          Operators.LESS,
+          Operators.LESS_OR_EQUAL,
+          Operators.GREATER,
+          Operators.GREATER_OR_EQUAL,
+          Operators.IS_NULL,
+          Operators.IS_UNDEFINED,
+          Operators.IS_TRUE,
+          Operators.IS_FALSE);
+
+  private Conditions() {}
+
+  static List<Condition> of(Expression condition) {
+    if (condition instanceof Connective and && !and.decisive().isTrue()) {
+      return and.terms().stream().flatMap(term -> of(term).stream()).toList();
+    }
+    return condition.equals(Expression.Constant.TRUE)
+        ? List.of()
+        : List.of(new Condition(condition, false));
+  }
+
+  /** Those that cannot fail come first, so the rest see the same rows with or without an index. */
+  static List<Condition> inTestingOrder(List<Condition> conditions) {
+    return conditions.stream().sorted(Comparator.comparing(it -> canFail(it.test()))).toList();
+  }
+
+  static boolean canFail(Expression condition) {
+    if (condition instanceof Connective
+        || (condition instanceof Call not && not.function().equals(Operators.NOT))) {
+      return condition.operands().stream().anyMatch(Conditions::canFail);
+    }
+    boolean takesAnyValues =
+        condition instanceof InSet
+            || (condition instanceof Call call && TESTS_OF_ANY_VALUES.contains(call.function()));
+    return !takesAnyValues || contains(condition.operands(), Conditions::computes);
+  }
+
+  private static boolean computes(Expression expression) {
+    return !(expression instanceof Expression.Constant
+        || expression instanceof Expression.Slot
+        || expression instanceof Expression.Field
+        || expression instanceof Expression.Coalesce);
+  }
+
+  static boolean isVolatile(Expression expression) {
+    return contains(List.of(expression), it -> calls(it, ScalarFunction.Trait.VOLATILE));
+  }
+
+  private static boolean calls(Expression expression, ScalarFunction.Trait trait) {
+    return expression instanceof Call call && call.function().traits().contains(trait);
+  }
+
+  private static boolean contains(List<Expression> expressions, Predicate<Expression> test) {
+    return expressions.stream().anyMatch(it -> test.test(it) || contains(it.operands(), test));
+  }
+
+  /**
+   * Conditions on the documents in slot 0, as tentative ones on what {@code row} makes them from.
+   * Selecting turns absent into null, so those that could tell the two apart are left out.
+   */
+  static List<Condition> before(MakeObject row, List<Condition> conditions) {
+    List<Condition> moved = new ArrayList<>();
+    for (Condition condition : conditions) {
+      List<Expression> test = List.of(condition.test());
+      if (!contains(
+              test, it -> it instanceof MakeObject || calls(it, ScalarFunction.Trait.SEES_MISSING))
+          && Layout.references(test).stream().allMatch(column -> sourceOf(column, row) != null)) {
+        Expression inner =
+            Layout.replace(condition.test(), column -> requireNonNull(sourceOf(column, row)));
+        if (!isVolatile(inner)) {
+          moved.add(new Condition(inner, true));
+        }
+      }
+    }
+    return moved;
+  }
+
+  private static @Nullable Expression sourceOf(Expression column, MakeObject row) {
+    if (!(column instanceof Expression.Field field)) {
+      return null;
+    }
+    List<MakeObject.Spread> spreads = new ArrayList<>();
+    for (MakeObject.Part part : row.parts()) {
+      if (part instanceof MakeObject.Spread spread) {
+        spreads.add(spread);
+      } else if (((MakeObject.Named) part)
+          .name()
+          .toString()
+          .equalsIgnoreCase(field.name().toString())) {
+        return part.value();
+      }
+    }
+    return spreads.size() == 1 && spreads.get(0).except().isEmpty()
+        ? new Expression.Field(spreads.get(0).value(), field.name())
+        : null;
+  }
+}

@@ -1,0 +1,151 @@
+package dev.tenon.query.select;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.analysis.ScopedRelation;
+import dev.tenon.query.syntax.Identifier;
+import dev.tenon.query.syntax.QueryBody;
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.error.Position;
+import dev.tenon.rollup.expression.Arguments;
+import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.expression.ScalarFunction;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.FieldName;
+import dev.tenon.rollup.value.Fields;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Keeps a star over a join from losing columns. A USING column comes once, and first. Of others
+ * with one name, the first keeps it and the rest are called {@code alias.name}.
+ */
+final class JoinStars {
+  private static final ScalarFunction SET_APART =
+      ScalarFunction.of(
+              "SET_APART(object, alias, other, ...)",
+              "The object, with the alias before each name that another object has too.",
+              JoinStars::setApart)
+          .with(ScalarFunction.Trait.SEES_MISSING);
+
+  private final Scope scope;
+  private final Set<String> explicit = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final List<QueryBody.Item> items = new ArrayList<>();
+
+  JoinStars(List<QueryBody.Item> written, Scope scope) {
+    this.scope = scope;
+    for (QueryBody.Item item : written) {
+      if (item.alias() != null) {
+        explicit.add(item.alias().text());
+      } else if (item.expression() instanceof Term.Column column) {
+        explicit.add(column.name().text());
+      } else if (item.expression() instanceof Term.Field field) {
+        explicit.add(field.name().text());
+      }
+    }
+    for (QueryBody.Item item : written) {
+      if (item.expression() instanceof Term.Star star && !relationsOf(star).isEmpty()) {
+        expand(star);
+      } else {
+        items.add(item);
+      }
+    }
+  }
+
+  /** The select list, with each column that is known written out. */
+  List<QueryBody.Item> items() {
+    return items;
+  }
+
+  private List<ScopedRelation> relationsOf(Term.Star star) {
+    return star.base() == null ? scope.relations() : scope.relation(star.base()).stream().toList();
+  }
+
+  private void expand(Term.Star star) {
+    Position position = star.position();
+    Columns all = Columns.union(relationsOf(star).stream().map(ScopedRelation::columns).toList());
+    Set<String> skipped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Identifier name : star.except()) {
+      skipped.add(name.text());
+      if (!all.open() && !all.has(name.text())) {
+        throw Scope.unknownColumn(name, relationsOf(star));
+      }
+    }
+    for (String name : star.base() == null ? scope.shared().keySet() : Set.<String>of()) {
+      if (skipped.add(name) && !explicit.contains(name) && taken.add(name)) {
+        items.add(
+            new QueryBody.Item(
+                new Term.Column(new Identifier(name, true, position), position), null));
+      }
+    }
+    relationsOf(star).forEach(relation -> expand(relation, skipped, position));
+  }
+
+  private void expand(ScopedRelation relation, Set<String> skipped, Position position) {
+    Function<String, Identifier> identifier = text -> new Identifier(text, true, position);
+    Term base = new Term.Column(identifier.apply(relation.alias()), position);
+    List<String> known = relation.columns().names();
+    for (String name : known) {
+      if (!skipped.contains(name) && !explicit.contains(name)) {
+        items.add(
+            new QueryBody.Item(
+                new Term.Field(base, identifier.apply(name), false, position),
+                identifier.apply(taken.add(name) ? name : relation.alias() + "." + name)));
+      }
+    }
+    if (relation.columns().open()) {
+      List<Identifier> except =
+          Stream.concat(skipped.stream(), known.stream()).map(identifier).toList();
+      items.add(new QueryBody.Item(new Term.Star(base, except, position), null));
+    }
+  }
+
+  /** Does the same, row by row, for the fields that were not known. */
+  MakeObject setApart(MakeObject row) {
+    Document.Builder known = Document.builder();
+    taken.forEach(name -> known.add(name, Missing.NULL));
+    List<Expression> earlier = new ArrayList<>(List.of(new Expression.Constant(known.build())));
+    List<MakeObject.Part> parts = new ArrayList<>(row.parts());
+    for (int i = 0; i < parts.size(); i++) {
+      for (ScopedRelation relation : scope.relations()) {
+        if (parts.get(i) instanceof MakeObject.Spread spread
+            && spread.value().equals(relation.document())) {
+          List<FieldName> except = new ArrayList<>(spread.except());
+          explicit.forEach(name -> except.add(FieldName.of(name)));
+          Expression fields =
+              new MakeObject(List.of(new MakeObject.Spread(spread.value(), except)));
+          List<Expression> arguments =
+              new ArrayList<>(
+                  List.of(fields, new Expression.Constant(TextValue.of(relation.alias()))));
+          arguments.addAll(earlier);
+          parts.set(i, new MakeObject.Spread(new Call(SET_APART, arguments), List.of()));
+          earlier.add(fields);
+        }
+      }
+    }
+    return new MakeObject(List.copyOf(parts));
+  }
+
+  private static Value setApart(Arguments call) {
+    Document.Builder result = Document.builder();
+    for (Fields field = call.object(0).fields(); field.next(); ) {
+      String name = field.name().toString();
+      boolean isTaken =
+          IntStream.range(2, call.count())
+              .anyMatch(other -> call.object(other).get(name) != Missing.ABSENT);
+      result.add(isTaken ? call.text(1) + "." + name : name, field.value());
+    }
+    return result.build();
+  }
+}

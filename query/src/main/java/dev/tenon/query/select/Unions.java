@@ -1,0 +1,58 @@
+package dev.tenon.query.select;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.analysis.ScopedRelation;
+import dev.tenon.query.plan.QueryPlan;
+import dev.tenon.query.syntax.QueryBody;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.value.FieldName;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * UNION. Columns meet by place and take the left side's names; under an open star they meet by
+ * name.
+ */
+final class Unions {
+  private Unions() {}
+
+  static BoundQuery of(BoundQuery left, BoundQuery right, QueryBody.Union union) {
+    boolean byName = left.columns().open() || right.columns().open();
+    BoundQuery second = byName ? right : renamed(right, left.columns(), union);
+    return new BoundQuery(
+        Columns.union(List.of(left.columns(), second.columns())),
+        hints ->
+            union.all()
+                ? new QueryPlan.UnionAll(left.plan(hints), second.plan(hints))
+                : new QueryPlan.Distinct(
+                    new QueryPlan.UnionAll(left.plan(List.of()), second.plan(List.of()))));
+  }
+
+  private static BoundQuery renamed(BoundQuery query, Columns columns, QueryBody.Union union) {
+    List<String> own = query.columns().names();
+    if (own.size() != columns.names().size()) {
+      throw new TenonException(
+          ErrorCode.INVALID_STATEMENT,
+          "The two sides of a UNION must select as many columns. The left has %d and the right has %d."
+              .formatted(columns.names().size(), own.size()),
+          union.right().position());
+    }
+    if (own.equals(columns.names())) {
+      return query;
+    }
+    ScopedRelation relation = new ScopedRelation("union", 0, query.columns());
+    List<MakeObject.Part> parts = new ArrayList<>();
+    for (String name : columns.names()) {
+      parts.add(new MakeObject.Named(FieldName.of(name), relation.field(own.get(parts.size()))));
+    }
+    MakeObject row = new MakeObject(List.copyOf(parts));
+    return new BoundQuery(
+        columns,
+        hints ->
+            new QueryPlan.Project(
+                new QueryPlan.Subquery(query.plan(Conditions.before(row, hints)), relation.alias()),
+                List.of(row)));
+  }
+}

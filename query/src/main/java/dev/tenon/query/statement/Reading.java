@@ -1,0 +1,193 @@
+package dev.tenon.query.statement;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.analysis.ScopedRelation;
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.execution.Allowance;
+import dev.tenon.query.execution.Execution;
+import dev.tenon.query.plan.QueryPlan;
+import dev.tenon.query.plan.QueryPlanText;
+import dev.tenon.query.select.QueryPlanner;
+import dev.tenon.query.select.Source;
+import dev.tenon.query.select.Sources;
+import dev.tenon.query.syntax.Name;
+import dev.tenon.query.syntax.Query;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.query.system.SystemTable;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import dev.tenon.rollup.value.Value;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One statement that reads rows: a query, its EXPLAIN, or a DELETE of dead letters. */
+public final class Reading implements Sources {
+  /** System tables are for seeing what is behind, so they wait only briefly for it to catch up. */
+  private static final Duration SYSTEM_PATIENCE = Duration.ofSeconds(5);
+
+  /** A stream's length is not known, so joins take it to be long, and do not hold it. */
+  private static final double STREAM_ROWS = 1e9;
+
+  private static final double SYSTEM_ROWS = 1_000;
+  private static final int KEY_OVERHEAD_BYTES = 48;
+
+  private final Deployment deployment;
+  private final Allowance allowance;
+  private final Map<String, Value> parameters;
+  private final @Nullable Duration freshPatience;
+  private final Map<String, Source> opened = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final List<QueryPlan> subqueries = new ArrayList<>();
+
+  /**
+   * @param columns those that are known before the first row
+   */
+  public record Answer(List<String> columns, Cursor<Document> rows) {}
+
+  /**
+   * @param allowance is closed when the statement ends, which for a query is with its rows
+   * @param freshPatience null unless reads first wait for their inputs
+   */
+  public Reading(
+      Deployment deployment,
+      Allowance allowance,
+      Map<String, Value> parameters,
+      @Nullable Duration freshPatience) {
+    this.deployment = deployment;
+    this.allowance = allowance;
+    this.parameters = parameters;
+    this.freshPatience = freshPatience;
+  }
+
+  public Answer select(Query query) {
+    try {
+      QueryPlanner.Planned planned = new QueryPlanner(this, parameters).plan(query);
+      return new Answer(planned.columns(), new Execution(allowance).documents(planned.plan()));
+    } catch (RuntimeException | Error failure) {
+      allowance.close();
+      throw failure;
+    }
+  }
+
+  public Report explain(Query query) {
+    try (allowance) {
+      Report report = new Report("plan");
+      QueryPlanText.of(new QueryPlanner(this, parameters).plan(query).plan(), subqueries)
+          .forEach(report::add);
+      return report;
+    }
+  }
+
+  public String delete(Statement.Delete statement) {
+    try (allowance) {
+      if (SystemTable.named(statement.target()) != SystemTable.DEAD_LETTERS) {
+        throw new TenonException(
+            ErrorCode.NOT_SUPPORTED,
+            "DELETE works only on system.dead_letters. Other rows follow their inputs, so change those.",
+            statement.target().position());
+      }
+      Source letters = open(statement.target());
+      String alias = requireNonNullElse(statement.alias(), statement.target().last()).text();
+      Scope scope =
+          Scope.of(
+              new ScopedRelation(
+                  RelationName.SYSTEM_WORKSPACE, alias, 0, letters.columns(), List.of()));
+      Expression where = new QueryPlanner(this, parameters).condition(statement.where(), scope);
+      long count =
+          Futures.join(
+              deployment
+                  .engine()
+                  .deleteDeadLetters(
+                      letter -> where.holds(SystemTable.rowOf(letter.toDocument()))));
+      return "Deleted " + count + (count == 1 ? " dead letter." : " dead letters.");
+    }
+  }
+
+  @Override
+  public Source open(Name name) {
+    return opened.computeIfAbsent(
+        RelationName.of(name).toString(),
+        unused -> {
+          SystemTable table = SystemTable.named(name);
+          return table != null ? open(table) : openDefined(name);
+        });
+  }
+
+  private Source open(SystemTable table) {
+    Engine engine = deployment.engine();
+    if (freshPatience != null) {
+      Duration patience = Collections.min(List.of(freshPatience, SYSTEM_PATIENCE));
+      allowance.waitFor(new Freshness(deployment).ofAllThatCan(patience));
+    }
+    return new Source.Sequential(
+        table.relationName(),
+        table.columns(),
+        () -> table.documents(deployment.catalog(), engine).map(SystemTable::rowOf),
+        SYSTEM_ROWS);
+  }
+
+  private Source openDefined(Name name) {
+    if (freshPatience != null) {
+      CompletableFuture<Void> fresh =
+          new Freshness(deployment)
+              .of(List.of(deployment.catalog().get(name).name()), freshPatience);
+      allowance.waitFor(fresh);
+      Futures.join(fresh);
+    }
+    Source source = openAsIn(deployment.catalog(), name);
+    return source != null
+        ? source
+        : deployment.betweenChanges(catalog -> requireNonNull(openAsIn(catalog, name)));
+  }
+
+  /** Null if the engine is ahead of this catalog, as it is while a change is being committed. */
+  private @Nullable Source openAsIn(Catalog catalog, Name name) {
+    Engine engine = deployment.engine();
+    Definition definition = catalog.get(name);
+    if (definition instanceof StreamDefinition stream) {
+      Input.Records records = new Input.Records(stream.name().toString(), stream.feed());
+      return new Source.Sequential(
+          stream.name(), stream.columns(), () -> engine.read(records), STREAM_ROWS);
+    }
+    Relation relation = engine.open(definition.name().toString());
+    if (relation == null) {
+      return null;
+    }
+    allowance.onClose(relation::close);
+    return relation.job().id() == definition.recipe().jobId()
+        ? new Source.Stored(definition, relation, catalog.indexesOf(definition.name()))
+        : null;
+  }
+
+  @Override
+  public Set<Key> values(QueryPlan subquery, Expression column) {
+    subqueries.add(subquery);
+    return new Execution(allowance).values(subquery, column);
+  }
+
+  @Override
+  public void hold(List<Key> keys) {
+    allowance
+        .account("the keys that it looks up", "Narrow its conditions.")
+        .add(keys.stream().mapToLong(key -> key.bytes().length + KEY_OVERHEAD_BYTES).sum());
+  }
+}

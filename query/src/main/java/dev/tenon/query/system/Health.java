@@ -1,0 +1,151 @@
+package dev.tenon.query.system;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.FloatValue;
+import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The figures of the tables and collections at one moment, as the cells of {@link SystemTable}'s
+ * rows.
+ */
+final class Health {
+  private final Catalog catalog;
+  private final Map<Long, JobStatus> byJobId = new HashMap<>();
+  private final Map<Definition, JobStatus> stored =
+      new TreeMap<>(Comparator.comparing(it -> it.name().toString()));
+
+  Health(Catalog catalog, Engine engine) {
+    this.catalog = catalog;
+    engine.status().forEach(status -> byJobId.put(status.job().id(), status));
+    for (Definition definition : catalog.definitions()) {
+      JobStatus status = byJobId.get(definition.recipe().jobId());
+      if (status != null && status.job().plan() instanceof Plan.Stored) {
+        stored.put(definition, status);
+      }
+    }
+  }
+
+  /** A row for each partition, or one for an input that has none. */
+  List<List<Value>> inputs() {
+    List<List<Value>> rows = new ArrayList<>();
+    for (JobStatus status : stored.values()) {
+      for (JobStatus.InputStatus input : status.inputs()) {
+        Value relation = text(status.job().name());
+        Value source = text(input.input().source());
+        Value topic =
+            text(input.input() instanceof Input.Records records ? records.feed().topic() : null);
+        Value stopped =
+            text(input.gap() != null || isStopped(status) ? input.gap() : status.trouble());
+        Value none = Missing.NULL;
+        if (input.partitions().isEmpty()) {
+          rows.add(List.of(relation, source, topic, none, none, none, none, none, stopped));
+        }
+        for (JobStatus.PartitionStatus partition : input.partitions()) {
+          rows.add(
+              List.of(
+                  relation,
+                  source,
+                  topic,
+                  new IntValue(partition.partition()),
+                  new IntValue(partition.position()),
+                  new IntValue(partition.end()),
+                  new IntValue(partition.lagRecords()),
+                  new FloatValue(partition.lagRecords() == 0 ? 0 : input.lagSeconds()),
+                  stopped));
+        }
+      }
+    }
+    return rows;
+  }
+
+  List<List<Value>> collections() {
+    List<List<Value>> rows = new ArrayList<>();
+    stored.forEach(
+        (definition, status) ->
+            rows.add(
+                List.of(
+                    text(status.job().name()),
+                    text(definition.kindLabel()),
+                    text(state(status)),
+                    text(status.trouble()),
+                    replacement(definition),
+                    new IntValue(status.rows()),
+                    new IntValue(status.hiddenRows()),
+                    new IntValue(status.stateBytes()),
+                    new IntValue(status.deadLetters()),
+                    text(definition.recipe().sql()))));
+    return rows;
+  }
+
+  private Value replacement(Definition definition) {
+    Definition next = catalog.replacementOf(definition.name());
+    JobStatus status = next == null ? null : byJobId.get(next.recipe().jobId());
+    if (status == null) {
+      return Missing.NULL;
+    }
+    return Document.builder()
+        .add("state", state(status))
+        .add("trouble", text(status.trouble()))
+        .add("rows", status.rows())
+        .add(
+            "lag_records",
+            status.inputs().stream().mapToLong(JobStatus.InputStatus::lagRecords).sum())
+        .build();
+  }
+
+  private static String state(JobStatus status) {
+    if (status.trouble() != null) {
+      return isStopped(status) ? "stopped" : "paused";
+    }
+    return status.inputs().stream().anyMatch(input -> input.loading() || input.lagRecords() > 0)
+        ? "catching up"
+        : "running";
+  }
+
+  /** Only RESUME gets it going again, whereas a pause ends with its cause. */
+  private static boolean isStopped(JobStatus status) {
+    return status.inputs().stream().anyMatch(input -> input.gap() != null);
+  }
+
+  /** Hidden rows count too: they are the ones that a required input is missing from. */
+  List<List<Value>> joins() {
+    List<List<Value>> rows = new ArrayList<>();
+    for (JobStatus status : stored.values()) {
+      if (status.job().plan() instanceof Plan.Merge merge) {
+        for (int number = 0; number < status.inputs().size(); number++) {
+          JobStatus.InputStatus input = status.inputs().get(number);
+          rows.add(
+              List.of(
+                  text(status.job().name()),
+                  text(input.input().source()),
+                  BooleanValue.of(merge.requiredInputs().contains(number)),
+                  new IntValue(input.rowsWith()),
+                  new IntValue(
+                      Math.max(0, status.rows() + status.hiddenRows() - input.rowsWith()))));
+        }
+      }
+    }
+    return rows;
+  }
+
+  private static Value text(@Nullable String text) {
+    return text == null ? Missing.NULL : TextValue.of(text);
+  }
+}

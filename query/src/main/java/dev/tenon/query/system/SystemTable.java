@@ -1,0 +1,122 @@
+package dev.tenon.query.system;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.syntax.Name;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A table whose rows are made from the engine's state each time that it is read. */
+public enum SystemTable {
+  DEAD_LETTERS(DeadLetter.COLUMNS),
+  INPUTS(
+      List.of(
+          "relation",
+          "input",
+          "topic",
+          "partition",
+          "position",
+          "end",
+          "lag_records",
+          "lag_seconds",
+          "stopped")),
+  COLLECTIONS(
+      List.of(
+          "name",
+          "kind",
+          "state",
+          "trouble",
+          "replacement",
+          "rows",
+          "hidden_rows",
+          "bytes",
+          "dead_letters",
+          "sql")),
+  JOIN_HEALTH(List.of("collection", "input", "required", "rows_with", "rows_without"));
+
+  @SuppressWarnings("ImmutableEnumChecker") // Its list of names is unmodifiable.
+  private final Columns columns;
+
+  SystemTable(List<String> columns) {
+    this.columns = new Columns(columns, false);
+  }
+
+  /**
+   * Null for a name in another workspace.
+   *
+   * @throws TenonException if the system workspace has no such table
+   */
+  public static @Nullable SystemTable named(Name name) {
+    RelationName sought = RelationName.of(name);
+    if (!sought.isIn(RelationName.SYSTEM_WORKSPACE)) {
+      return null;
+    }
+    for (SystemTable table : values()) {
+      if (table.name().equalsIgnoreCase(sought.simpleName())) {
+        return table;
+      }
+    }
+    String all =
+        Arrays.stream(values())
+            .map(it -> it.relationName().toString())
+            .collect(Collectors.joining(", "));
+    throw new TenonException(
+        ErrorCode.UNKNOWN_RELATION,
+        "There is no " + sought + ". The system tables are " + all + ".",
+        name.position());
+  }
+
+  public RelationName relationName() {
+    return new RelationName(RelationName.SYSTEM_WORKSPACE, name().toLowerCase(Locale.ROOT));
+  }
+
+  public Columns columns() {
+    return columns;
+  }
+
+  public Cursor<Document> documents(Catalog catalog, Engine engine) {
+    return switch (this) {
+      case DEAD_LETTERS -> engine.deadLetters().map(DeadLetter::toDocument);
+      case INPUTS -> documents(new Health(catalog, engine).inputs());
+      case COLLECTIONS -> documents(new Health(catalog, engine).collections());
+      case JOIN_HEALTH -> documents(new Health(catalog, engine).joins());
+    };
+  }
+
+  private Cursor<Document> documents(List<List<Value>> rows) {
+    return Cursor.over(rows)
+        .map(
+            cells -> {
+              Document.Builder document = Document.builder();
+              for (int i = 0; i < cells.size(); i++) {
+                document.add(columns.names().get(i), cells.get(i));
+              }
+              return document.build();
+            });
+  }
+
+  /**
+   * One of its documents, with the slots of a {@link DocumentRow}. Its system columns are absent.
+   */
+  public static Row rowOf(Document document) {
+    Value[] slots = new Value[DocumentRow.WIDTH];
+    Arrays.fill(slots, Missing.ABSENT);
+    slots[DocumentRow.DOCUMENT] = document;
+    return Tuple.of(slots);
+  }
+}
