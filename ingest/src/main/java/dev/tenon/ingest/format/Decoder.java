@@ -6,12 +6,14 @@ import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.json.JsonReader;
+import dev.tenon.rollup.plan.Envelope;
 import dev.tenon.rollup.plan.Feed;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Label;
 import dev.tenon.rollup.row.Origin;
 import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.row.TableWrite;
 import dev.tenon.rollup.value.BytesValue;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Missing;
@@ -44,22 +46,32 @@ public final class Decoder {
   /** {@code origin} is that of the message's first document. */
   public void decode(Message message, Origin origin, Sink sink) {
     byte[] value = message.value();
-    if (value == null) {
+    if (value == null && feed.envelope() == Envelope.STREAM) {
       return;
     }
     Value key;
     List<JsonReader.Part> parts;
     try {
       key = readKey(message.key());
-      parts = readValue(value);
+      parts = value == null ? List.of() : readValue(value);
     } catch (TenonException unreadable) {
       Value rawKey = message.key() == null ? Missing.NULL : BytesValue.of(message.key());
-      sink.reject(origin, rawKey, BytesValue.of(value), unreadable.getMessage());
+      sink.reject(
+          origin,
+          rawKey,
+          value == null ? Missing.NULL : BytesValue.of(value),
+          unreadable.getMessage());
       return;
     }
     Document headers = readHeaders(message.headers());
     // No timestamp, which Kafka gives as -1, or an absurd one must not make a record unreadable.
     long micros = Math.max(0, Math.min(message.timestampMillis(), Long.MAX_VALUE / 1000)) * 1000;
+    if (value == null) {
+      DocumentRow record =
+          new DocumentRow(Document.EMPTY, key, micros, origin, headers, label, null, null);
+      sink.accept(new TableWrite(record, TableWrite.Action.TOMBSTONE));
+      return;
+    }
     for (int index = 0; index < parts.size(); index++) {
       JsonReader.Part part = parts.get(index);
       BytesValue raw =
@@ -86,7 +98,10 @@ public final class Decoder {
       sink.reject(row.origin(), row.key(), raw, "TIMESTAMP: " + noTime.getMessage());
       return;
     }
-    sink.accept(timed);
+    sink.accept(
+        feed.envelope() == Envelope.STREAM
+            ? timed
+            : new TableWrite(timed, TableWrite.Action.UPSERT));
   }
 
   private DocumentRow withEventTime(DocumentRow row) {

@@ -26,7 +26,7 @@ public record CollectionDefinition(
     @Nullable Job publisher,
     List<Definition.Topic> topics,
     Map<String, String> options)
-    implements Definition {
+    implements StoredDefinition {
 
   @Override
   public Statement.Kind kind() {
@@ -36,10 +36,6 @@ public record CollectionDefinition(
   @Override
   public List<Job> jobs() {
     return publisher == null ? List.of(job) : List.of(job, publisher);
-  }
-
-  public Plan.Stored plan() {
-    return (Plan.Stored) job.plan();
   }
 
   public Plan.@Nullable Publish publication() {

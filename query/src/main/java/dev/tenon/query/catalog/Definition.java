@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Something that a CREATE statement made, planned. */
-public sealed interface Definition permits StreamDefinition, CollectionDefinition, IndexDefinition {
+public sealed interface Definition permits FedDefinition, StoredDefinition, IndexDefinition {
   Recipe recipe();
 
   Statement.Kind kind();

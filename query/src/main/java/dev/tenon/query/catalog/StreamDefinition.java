@@ -1,6 +1,5 @@
 package dev.tenon.query.catalog;
 
-import dev.tenon.query.analysis.Columns;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.plan.Feed;
 import dev.tenon.rollup.plan.Job;
@@ -9,20 +8,11 @@ import java.util.Map;
 
 /** A name for a topic's records. It has no job: each reader reads the topic itself. */
 public record StreamDefinition(
-    Recipe recipe, Feed feed, int partitions, Map<String, String> options) implements Definition {
+    Recipe recipe, Feed feed, int partitions, Map<String, String> options)
+    implements FedDefinition {
   @Override
   public Statement.Kind kind() {
     return Statement.Kind.STREAM;
-  }
-
-  @Override
-  public Columns columns() {
-    return Columns.SCHEMALESS;
-  }
-
-  @Override
-  public List<RelationName> inputs() {
-    return List.of();
   }
 
   @Override

@@ -6,7 +6,7 @@ import dev.tenon.query.execution.Allowance;
 import dev.tenon.query.execution.MemoryPool;
 import dev.tenon.query.statement.CreateCollection;
 import dev.tenon.query.statement.CreateIndex;
-import dev.tenon.query.statement.CreateStream;
+import dev.tenon.query.statement.CreateInput;
 import dev.tenon.query.statement.Deployment;
 import dev.tenon.query.statement.Describe;
 import dev.tenon.query.statement.Drop;
@@ -98,9 +98,8 @@ final class Script {
   }
 
   private String carryOut(Statement statement, String sql) {
-    if (statement instanceof Statement.CreateInput create
-        && create.kind() == Statement.Kind.STREAM) {
-      return CreateStream.run(create, sql, deployment);
+    if (statement instanceof Statement.CreateInput create) {
+      return CreateInput.run(create, sql, deployment);
     } else if (statement instanceof Statement.CreateCollection create) {
       return CreateCollection.run(create, sql, deployment);
     } else if (statement instanceof Statement.CreateIndex create) {

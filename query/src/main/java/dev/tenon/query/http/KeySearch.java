@@ -3,6 +3,7 @@ package dev.tenon.query.http;
 import dev.tenon.rollup.engine.Relation;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.plan.TableRules;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.value.ArrayValue;
 import dev.tenon.rollup.value.DateValue;
@@ -36,8 +37,6 @@ final class KeySearch {
   /** With more parts than this that spell something else, not every mixture is tried. */
   private static final int MOST_PARTS_MIXED = 6;
 
-  private static final List<String> RECORD_KEY = List.of("_key");
-
   private KeySearch() {}
 
   static <T> @Nullable T bySegments(
@@ -48,7 +47,11 @@ final class KeySearch {
           "the path has %d. Give one segment for each, and write a / inside one as %%2F."
               .formatted(segments.size()));
     }
-    return find(segments, KeySearch::anyReading, read);
+    T found = find(segments, KeySearch::anyReading, read);
+    // A collection that takes a table's record key holds its several parts as one array.
+    return found != null || segments.size() == relation.keyColumns().size()
+        ? found
+        : find(segments, KeySearch::anyReading, key -> read.apply(Key.of(key.asArray())));
   }
 
   /** The parts of a key that is given as JSON. */
@@ -75,7 +78,7 @@ final class KeySearch {
   static @Nullable DocumentRow byParts(Relation relation, List<Value> parts) {
     DocumentRow row = find(parts, KeySearch::timeReading, relation::get);
     if (row == null
-        && relation.keyColumns().equals(RECORD_KEY)
+        && relation.keyColumns().equals(TableRules.RECORD_KEY)
         && parts.get(0) instanceof ArrayValue several) {
       return find(several.toList(), KeySearch::timeReading, relation::get);
     }
@@ -84,7 +87,7 @@ final class KeySearch {
 
   private static boolean fits(Relation relation, int parts) {
     List<String> columns = relation.keyColumns();
-    return columns.size() == parts || columns.equals(RECORD_KEY);
+    return columns.size() == parts || columns.equals(TableRules.RECORD_KEY);
   }
 
   private static TenonException wrongShape(Relation relation, String problem) {

@@ -3,6 +3,7 @@ package dev.tenon.query.planner;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.FedDefinition;
 import dev.tenon.query.catalog.Recipe;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.catalog.StoredCatalog;
@@ -53,7 +54,13 @@ public final class CatalogPlanner {
     }
     return statement instanceof Statement.CreateCollection collection
         ? CollectionPlanner.plan(collection, recipe, catalog)
-        : StreamPlanner.plan((Statement.CreateInput) statement, recipe);
+        : planInput((Statement.CreateInput) statement, recipe);
+  }
+
+  public static FedDefinition planInput(Statement.CreateInput statement, Recipe recipe) {
+    return statement.kind() == Statement.Kind.TABLE
+        ? TablePlanner.plan(statement, recipe)
+        : StreamPlanner.plan(statement, recipe);
   }
 
   /**

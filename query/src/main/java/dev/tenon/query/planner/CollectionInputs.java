@@ -3,9 +3,9 @@ package dev.tenon.query.planner;
 import dev.tenon.query.analysis.Columns;
 import dev.tenon.query.analysis.ScopedRelation;
 import dev.tenon.query.catalog.Catalog;
-import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StoredDefinition;
 import dev.tenon.query.catalog.StreamDefinition;
 import dev.tenon.query.syntax.FromItem;
 import dev.tenon.query.syntax.Identifier;
@@ -120,8 +120,8 @@ final class CollectionInputs {
   }
 
   /** The input, if it is the only one and has a key. */
-  @Nullable CollectionDefinition soleKeyed() {
-    return definitions.size() == 1 && definitions.get(0) instanceof CollectionDefinition keyed
+  @Nullable StoredDefinition soleKeyed() {
+    return definitions.size() == 1 && definitions.get(0) instanceof StoredDefinition keyed
         ? keyed
         : null;
   }

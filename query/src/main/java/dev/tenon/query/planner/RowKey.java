@@ -3,12 +3,15 @@ package dev.tenon.query.planner;
 import dev.tenon.query.analysis.ScopedRelation;
 import dev.tenon.query.analysis.Selection;
 import dev.tenon.query.analysis.SystemColumn;
-import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.StoredDefinition;
+import dev.tenon.query.catalog.TableDefinition;
 import dev.tenon.rollup.expression.Call;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
+import dev.tenon.rollup.expression.ScalarFunction;
 import dev.tenon.rollup.function.Operators;
 import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.plan.TableRules;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.value.IntValue;
 import java.util.ArrayList;
@@ -25,6 +28,14 @@ record RowKey(List<Expression> parts, List<String> columns, boolean shown) {
   private static final Expression IDENTITY = new Expression.Slot(DocumentRow.IDENTITY);
   private static final String IDENTITY_COLUMN = "_id";
 
+  /** Record keys have any number of parts, and a collection's key has a fixed number. */
+  private static final ScalarFunction AS_ONE_PART =
+      ScalarFunction.of(
+          "AS_ONE_PART(key)",
+          "A key's only part, or else the array of its parts.",
+          arguments ->
+              arguments.array(0).size() == 1 ? arguments.array(0).get(0) : arguments.array(0));
+
   static RowKey ofGroups(Grouping grouping, Selection selection) {
     boolean shown =
         IntStream.range(0, grouping.keys().size())
@@ -37,7 +48,7 @@ record RowKey(List<Expression> parts, List<String> columns, boolean shown) {
 
   /** Without a GROUP BY, each row keeps the identity that it had in its input. */
   static RowKey ofRecords(CollectionInputs inputs, Selection selection) {
-    CollectionDefinition keyed = inputs.soleKeyed();
+    StoredDefinition keyed = inputs.soleKeyed();
     if (keyed != null) {
       return inherited(keyed, inputs.relation(), selection.row());
     }
@@ -49,8 +60,17 @@ record RowKey(List<Expression> parts, List<String> columns, boolean shown) {
             false);
   }
 
-  private static RowKey inherited(
-      CollectionDefinition input, ScopedRelation relation, MakeObject row) {
+  private static RowKey inherited(StoredDefinition input, ScopedRelation relation, MakeObject row) {
+    if (input instanceof TableDefinition table && table.isKeyedByRecord()) {
+      Optional<String> selectedAs =
+          table.mayHaveObjectKeys()
+              ? Optional.empty()
+              : Selection.columnShowing(row, new Expression.Slot(DocumentRow.KEY));
+      return new RowKey(
+          List.of(Call.of(AS_ONE_PART, IDENTITY)),
+          selectedAs.map(List::of).orElse(TableRules.RECORD_KEY),
+          selectedAs.isPresent());
+    }
     List<Expression> parts = new ArrayList<>();
     List<String> columns = new ArrayList<>();
     boolean shown = input.showsKey();

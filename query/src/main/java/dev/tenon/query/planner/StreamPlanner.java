@@ -1,19 +1,10 @@
 package dev.tenon.query.planner;
 
-import dev.tenon.query.analysis.Binder;
-import dev.tenon.query.analysis.Columns;
-import dev.tenon.query.analysis.Environment;
-import dev.tenon.query.analysis.Scope;
-import dev.tenon.query.analysis.ScopedRelation;
 import dev.tenon.query.catalog.Recipe;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.catalog.StreamDefinition;
-import dev.tenon.query.syntax.SqlParser;
 import dev.tenon.query.syntax.Statement;
-import dev.tenon.query.syntax.Term;
-import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.NearMiss;
-import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Call;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.function.Casts;
@@ -29,7 +20,7 @@ import java.util.Map;
 
 /** Plans CREATE STREAM. */
 public final class StreamPlanner {
-  private static final List<String> OPTIONS =
+  static final List<String> OPTIONS =
       List.of("KAFKA_TOPIC", "PARTITIONS", "VALUE_FORMAT", "KEY_FORMAT", "START", "TIMESTAMP");
 
   /** Stands for "latest" until the broker has said what that is. */
@@ -39,17 +30,19 @@ public final class StreamPlanner {
 
   public static StreamDefinition plan(Statement.CreateInput statement, Recipe recipe) {
     Options options = new Options(statement.options(), "A stream", OPTIONS);
-    String topic = options.topic("KAFKA_TOPIC", recipe.name().toString());
-    int partitions = options.partitions();
-    Feed feed =
-        new Feed(
-            topic,
-            start(options, recipe),
-            options.keyFormat(),
-            options.valueFormat(),
-            Envelope.STREAM,
-            options.read("TIMESTAMP", text -> eventTime(text, recipe.name())).orElse(null));
-    return new StreamDefinition(recipe, feed, partitions, options.shown());
+    Feed feed = feed(options, recipe, Envelope.STREAM);
+    return new StreamDefinition(recipe, feed, options.partitions(), options.shown());
+  }
+
+  /** What the options that streams and tables share say. */
+  static Feed feed(Options options, Recipe recipe, Envelope envelope) {
+    return new Feed(
+        options.topic("KAFKA_TOPIC", recipe.name().toString()),
+        start(options, recipe),
+        options.keyFormat(),
+        options.valueFormat(),
+        envelope,
+        options.read("TIMESTAMP", text -> eventTime(text, recipe.name())).orElse(null));
   }
 
   private static Start start(Options options, Recipe recipe) {
@@ -69,13 +62,8 @@ public final class StreamPlanner {
             .formatted(start, NearMiss.hint(start, List.of("earliest", "latest"))));
   }
 
-  private static Expression eventTime(String text, RelationName stream) {
-    List<Term> terms = SqlParser.parseExpressions(text);
-    if (terms.size() > 1) {
-      throw new TenonException(ErrorCode.INVALID_OPTION, "Give one expression, not several.");
-    }
-    Scope scope = Scope.of(new ScopedRelation(stream.simpleName(), 0, Columns.SCHEMALESS));
-    Expression time = new Binder(scope, Environment.INGESTION).bind(terms.get(0));
+  private static Expression eventTime(String text, RelationName input) {
+    Expression time = new RecordTerms(input).one(text);
     return Call.of(Casts.to("timestamp", List.of(), false), time);
   }
 }

@@ -3,7 +3,9 @@ package dev.tenon.query.planner;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
-import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.catalog.FedDefinition;
+import dev.tenon.query.catalog.StoredDefinition;
+import dev.tenon.query.catalog.TableDefinition;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
@@ -14,7 +16,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Checks how a new collection would be connected to the rest, directly and through topics. */
+/**
+ * Checks how a new table or collection would be connected to the rest, directly and through topics.
+ */
 public final class Wiring {
   private Wiring() {}
 
@@ -31,7 +35,7 @@ public final class Wiring {
     }
     List<Definition> feeders = upstream(collection, catalog, true);
     Plan.Publish publication = collection.publication();
-    String deadLetterTopic = collection.job().deadLetterTopic();
+
     Options options = CollectionPlanner.options(statement);
     if (publication != null) {
       checkNoLoop(publication.topic(), "KAFKA_TOPIC", options, feeders);
@@ -41,33 +45,40 @@ public final class Wiring {
           options,
           others(collection, catalog).filter(it -> writesTo(it, publication.topic())));
     }
-    if (deadLetterTopic != null) {
-      checkNoLoop(deadLetterTopic, "DEAD_LETTER_TOPIC", options, feeders);
-      Stream<CollectionDefinition> all =
-          Stream.concat(Stream.of(collection), others(collection, catalog));
-      checkNotShared(
-          deadLetterTopic,
-          "DEAD_LETTER_TOPIC",
-          options,
-          all.filter(it -> publishesTo(it, deadLetterTopic)));
+    checkDeadLetters(collection, options, catalog);
+  }
+
+  public static void check(
+      TableDefinition table, Statement.CreateInput statement, Catalog catalog) {
+    checkDeadLetters(table, TablePlanner.options(statement), catalog);
+  }
+
+  private static void checkDeadLetters(StoredDefinition writer, Options options, Catalog catalog) {
+    String topic = writer.job().deadLetterTopic();
+    if (topic != null) {
+      List<Definition> feeders = new ArrayList<>(upstream(writer, catalog, true));
+      feeders.add(writer);
+      checkNoLoop(topic, "DEAD_LETTER_TOPIC", options, feeders);
+      Stream<Definition> all = Stream.concat(Stream.of(writer), others(writer, catalog));
+      checkNotShared(topic, "DEAD_LETTER_TOPIC", options, all.filter(it -> publishesTo(it, topic)));
     }
   }
 
   private static void checkNoLoop(
       String topic, String option, Options options, List<Definition> feeders) {
     for (Definition feeder : feeders) {
-      if (feeder instanceof StreamDefinition stream && stream.feed().topic().equals(topic)) {
+      if (feeder instanceof FedDefinition fed && fed.feed().topic().equals(topic)) {
         throw options.invalid(
             option,
-            "'%s' feeds this collection through the stream %s, so records would go round for ever. Choose another topic."
-                .formatted(topic, stream.name()));
+            "'%s' is read back through the %s %s, so records would go round for ever. Choose another topic."
+                .formatted(topic, fed.kindLabel(), fed.name()));
       }
     }
   }
 
   private static void checkNotShared(
-      String topic, String option, Options options, Stream<CollectionDefinition> writers) {
-    Optional<CollectionDefinition> writer = writers.findFirst();
+      String topic, String option, Options options, Stream<Definition> writers) {
+    Optional<Definition> writer = writers.findFirst();
     if (writer.isPresent()) {
       throw options.invalid(
           option,
@@ -87,26 +98,27 @@ public final class Wiring {
           it ->
               reader.inputs().contains(it.name())
                   || (throughTopics
-                      && reader instanceof StreamDefinition stream
-                      && writesTo(it, stream.feed().topic()));
+                      && reader instanceof FedDefinition fed
+                      && writesTo(it, fed.feed().topic()));
       unseen.stream().filter(feedsReader).forEach(found::add);
       unseen.removeIf(feedsReader);
     }
     return found.subList(1, found.size());
   }
 
-  private static Stream<CollectionDefinition> others(Definition collection, Catalog catalog) {
-    return catalog.allVersions().stream()
-        .filter(it -> it instanceof CollectionDefinition && !it.name().equals(collection.name()))
-        .map(CollectionDefinition.class::cast);
+  private static Stream<Definition> others(Definition definition, Catalog catalog) {
+    return catalog.allVersions().stream().filter(it -> !it.name().equals(definition.name()));
   }
 
   private static boolean writesTo(Definition definition, String topic) {
-    return definition instanceof CollectionDefinition
-        && definition.topics().stream().anyMatch(it -> it.name().equals(topic));
+    return publishesTo(definition, topic)
+        || (definition instanceof StoredDefinition stored
+            && topic.equals(stored.job().deadLetterTopic()));
   }
 
-  private static boolean publishesTo(CollectionDefinition collection, String topic) {
-    return collection.publication() != null && collection.publication().topic().equals(topic);
+  private static boolean publishesTo(Definition definition, String topic) {
+    return definition instanceof CollectionDefinition collection
+        && collection.publication() != null
+        && collection.publication().topic().equals(topic);
   }
 }

@@ -5,6 +5,7 @@ import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.Recipe;
 import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StoredDefinition;
 import dev.tenon.query.catalog.StreamDefinition;
 import dev.tenon.query.planner.CollectionPlanner;
 import dev.tenon.query.planner.PlanText;
@@ -32,8 +33,8 @@ public final class Describe {
     report.add(definition.kindLabel(), definition.name());
     definition.options().forEach((name, value) -> report.add("option", name, value));
     definition.inputs().forEach(input -> report.add("input", input));
-    if (definition instanceof CollectionDefinition collection) {
-      collection.plan().keyColumns().forEach(column -> report.add("key", column));
+    if (definition instanceof StoredDefinition stored) {
+      stored.plan().keyColumns().forEach(column -> report.add("key", column));
     }
     FieldCensus census = new FieldCensus(definition.columns().names());
     if (definition instanceof StreamDefinition stream) {

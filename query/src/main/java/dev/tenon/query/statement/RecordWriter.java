@@ -1,8 +1,9 @@
 package dev.tenon.query.statement;
 
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.FedDefinition;
 import dev.tenon.query.catalog.RelationName;
-import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.catalog.TableDefinition;
 import dev.tenon.rollup.engine.Topics;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Limits;
@@ -23,13 +24,14 @@ import org.jspecify.annotations.Nullable;
 /** Writes documents to the topic behind a relation, as its formats have them. */
 public final class RecordWriter {
   private final Feed feed;
+  private final boolean needsKeys;
   private final List<Topics.Outgoing> records = new ArrayList<>();
 
   /**
    * @throws TenonException if {@code target} is not fed by a topic of its own
    */
   public RecordWriter(Definition target) {
-    if (!(target instanceof StreamDefinition stream)) {
+    if (!(target instanceof FedDefinition fed)) {
       String inputs =
           target.inputs().stream().map(RelationName::toString).collect(Collectors.joining(", "));
       throw new TenonException(
@@ -37,7 +39,8 @@ public final class RecordWriter {
           "%s is a %s, whose rows are computed. Write to what it reads: %s."
               .formatted(target.name(), target.kindLabel(), inputs));
     }
-    feed = stream.feed();
+    feed = fed.feed();
+    needsKeys = target instanceof TableDefinition table && table.isKeyedByRecord();
   }
 
   /** Adds each document of a JSON message as a record, byte for byte. */
@@ -56,6 +59,11 @@ public final class RecordWriter {
   }
 
   void add(Value key, byte[] json) {
+    if (needsKeys && key.isMissing()) {
+      throw new TenonException(
+          ErrorCode.INVALID_RECORD,
+          "This table has no PRIMARY_KEY, so its rows go by their record's key. Give one: the column _key in an INSERT, or ?key= in a POST.");
+    }
     if (json.length > Limits.RECORD_BYTES) {
       throw new TenonException(
           ErrorCode.LIMIT_EXCEEDED,

@@ -36,6 +36,9 @@ public record TableRules(
     long deleteMemoryMicros,
     Retention retention) {
 
+  /** The key columns of a table without a primary key. */
+  public static final List<String> RECORD_KEY = List.of("_key");
+
   /** Settles the write's action and version, and its row unless only its record key can tell. */
   TableWrite interpret(TableWrite write) {
     return switch (write.action()) {

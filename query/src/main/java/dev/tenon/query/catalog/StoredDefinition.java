@@ -1,0 +1,17 @@
+package dev.tenon.query.catalog;
+
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+
+/** A table or collection: rows that a job keeps, and that can be read by key. */
+public sealed interface StoredDefinition extends Definition
+    permits TableDefinition, CollectionDefinition {
+  Job job();
+
+  /** Whether each key column is a column of the row, with the key's value. */
+  boolean showsKey();
+
+  default Plan.Stored plan() {
+    return (Plan.Stored) job().plan();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.tenon.query.planner;
+
+import dev.tenon.query.analysis.Binder;
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.analysis.Environment;
+import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.analysis.ScopedRelation;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.syntax.SqlParser;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.expression.Expression;
+import java.util.List;
+
+/** Binds the expressions in the options of a stream or table, which see one of its records. */
+final class RecordTerms {
+  private final ScopedRelation record;
+
+  RecordTerms(RelationName name) {
+    record = new ScopedRelation(name.simpleName(), 0, Columns.SCHEMALESS);
+  }
+
+  Expression one(String text) {
+    List<Expression> all = several(text);
+    if (all.size() > 1) {
+      throw new TenonException(ErrorCode.INVALID_OPTION, "Give one expression, not several.");
+    }
+    return all.get(0);
+  }
+
+  List<Expression> several(String text) {
+    Binder binder = new Binder(Scope.of(record), Environment.INGESTION);
+    return SqlParser.parseExpressions(text).stream().map(binder::bind).toList();
+  }
+
+  Expression field(String name) {
+    return record.field(name);
+  }
+}

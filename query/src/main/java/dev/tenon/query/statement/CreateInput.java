@@ -1,0 +1,65 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.FedDefinition;
+import dev.tenon.query.catalog.Recipe;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.TableDefinition;
+import dev.tenon.query.planner.CatalogPlanner;
+import dev.tenon.query.planner.StreamPlanner;
+import dev.tenon.query.planner.Wiring;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.plan.Start;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** CREATE [OR REPLACE] STREAM or TABLE. */
+public final class CreateInput {
+  private CreateInput() {}
+
+  public static String run(Statement.CreateInput statement, String sql, Deployment deployment) {
+    return deployment.change(
+        catalog -> change(statement, sql, catalog, deployment.engine().topics()));
+  }
+
+  private static Deployment.Change change(
+      Statement.CreateInput statement, String sql, Catalog catalog, Topics topics) {
+    FedDefinition old =
+        (FedDefinition)
+            Creation.existing(statement.name(), statement.kind(), statement.ifExists(), catalog);
+    RelationName name = old == null ? RelationName.ofNew(statement.name()) : old.name();
+    long jobId = statement.kind() == Statement.Kind.TABLE ? catalog.ledger().lastJobId() + 1 : 0;
+    FedDefinition input =
+        CatalogPlanner.planInput(statement, new Recipe(name, sql, jobId, 0, null));
+    if (old != null) {
+      if (statement.ifExists() == Statement.IfExists.KEEP || saysTheSame(statement, old)) {
+        return Creation.unchanged(old, catalog);
+      }
+      Drop.checkUnused(old, statement.name().position(), catalog);
+    }
+    if (input instanceof TableDefinition table) {
+      Wiring.check(table, statement, catalog);
+    }
+    Creation.createTopics(input, topics);
+    if (input.feed().start().equals(StreamPlanner.UNRESOLVED_LATEST)) {
+      Start.Offsets latest = ends(input.feed().topic(), topics);
+      input = CatalogPlanner.planInput(statement, new Recipe(name, sql, jobId, 0, latest));
+    }
+    return new Deployment.Change(
+        catalog.with(input),
+        (old == null ? "Created " : "Replaced ") + input.kindLabel() + " " + name + ".");
+  }
+
+  private static boolean saysTheSame(Statement.CreateInput statement, FedDefinition old) {
+    FedDefinition again = CatalogPlanner.planInput(statement, old.recipe());
+    return again.feed().equals(old.feed()) && again.jobs().equals(old.jobs());
+  }
+
+  private static Start.Offsets ends(String topic, Topics topics) {
+    Topics.Bounds bounds = Futures.join(topics.bounds(topic));
+    Map<Integer, Long> offsets = new TreeMap<>();
+    bounds.ends().forEach(end -> offsets.put(offsets.size(), end));
+    return new Start.Offsets(bounds.topicId(), offsets);
+  }
+}
