@@ -8,9 +8,6 @@ public sealed interface StoredDefinition extends Definition
     permits TableDefinition, CollectionDefinition {
   Job job();
 
-  /** Whether each key column is a column of the row, with the key's value. */
-  boolean showsKey();
-
   default Plan.Stored plan() {
     return (Plan.Stored) job().plan();
   }
