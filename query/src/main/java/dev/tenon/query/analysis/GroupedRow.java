@@ -4,9 +4,7 @@ import dev.tenon.query.syntax.Term;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Expression;
-import dev.tenon.rollup.value.FieldName;
 import java.util.List;
-import java.util.Locale;
 
 /** Moves expressions from the input's rows to a group's: its key's parts, then its functions. */
 final class GroupedRow {
@@ -16,7 +14,7 @@ final class GroupedRow {
 
   GroupedRow(List<Expression> keys, Binder binder) {
     this.keys = keys;
-    this.keysInLowerCase = keys.stream().map(GroupedRow::inLowerCase).toList();
+    this.keysInLowerCase = keys.stream().map(References::inLowerCase).toList();
     this.binder = binder;
   }
 
@@ -28,7 +26,7 @@ final class GroupedRow {
       return expression;
     }
     int key = keys.indexOf(expression);
-    key = key >= 0 ? key : keysInLowerCase.indexOf(inLowerCase(expression));
+    key = key >= 0 ? key : keysInLowerCase.indexOf(References.inLowerCase(expression));
     if (key >= 0) {
       return new Expression.Slot(key);
     }
@@ -55,13 +53,5 @@ final class GroupedRow {
                 + " as ARBITRARY(%1$s) and MAX_BY(%1$s, _event_time) do.")
             .formatted(column.sql()),
         column.position());
-  }
-
-  private static Expression inLowerCase(Expression expression) {
-    Expression lowered = expression.mapOperands(GroupedRow::inLowerCase);
-    return lowered instanceof Expression.Field field
-        ? new Expression.Field(
-            field.object(), FieldName.of(field.name().toString().toLowerCase(Locale.ROOT)))
-        : lowered;
   }
 }

@@ -8,6 +8,7 @@ import dev.tenon.rollup.merge.Grouping;
 import dev.tenon.rollup.value.SortOrder;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,13 @@ public record Selection(
   public static Selection bind(
       QueryBody.Select select, List<SortKey> orderBy, Scope scope, Environment environment) {
     return new SelectBinder(select, new Binder(scope, environment)).bind(orderBy);
+  }
+
+  /** Whether there are groups, and each part of their key is a column. */
+  public boolean showsGroupKey() {
+    return grouping != null
+        && IntStream.range(0, grouping.keys().size())
+            .allMatch(part -> columnShowing(row, new Expression.Slot(part)).isPresent());
   }
 
   /** The column whose value is exactly {@code expression}, if there is one. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scope what its plan's expressions were bound in
  * @param showsKey whether each key column is a column of the row, with the key's value
+ * @param joinLines its plan as EXPLAIN shows it, if its SELECT joins; else none
  * @param publisher the job that sends its changes to a topic
  */
 public record CollectionDefinition(
@@ -23,6 +24,7 @@ public record CollectionDefinition(
     Columns columns,
     boolean showsKey,
     Job job,
+    List<String> joinLines,
     @Nullable Job publisher,
     List<Definition.Topic> topics,
     Map<String, String> options)

@@ -6,7 +6,9 @@ import dev.tenon.query.analysis.Selection;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.PlannedSelect;
 import dev.tenon.query.catalog.Recipe;
+import dev.tenon.query.join.ChainPlanner;
 import dev.tenon.query.syntax.FromItem;
 import dev.tenon.query.syntax.Query;
 import dev.tenon.query.syntax.QueryBody;
@@ -42,28 +44,28 @@ public final class CollectionPlanner {
 
   private final Statement.CreateCollection statement;
   private final Options options;
-  private final CollectionInputs inputs;
-  private final Selection selection;
 
-  private CollectionPlanner(Statement.CreateCollection statement, Catalog catalog) {
+  private CollectionPlanner(Statement.CreateCollection statement) {
     this.statement = statement;
     options = options(statement);
+  }
+
+  public static CollectionDefinition plan(
+      Statement.CreateCollection statement, Recipe recipe, Catalog catalog) {
+    CollectionPlanner planner = new CollectionPlanner(statement);
     Query query = statement.query();
     QueryBody.Select select = query == null ? selectAll(statement.position()) : soleSelect(query);
-    inputs = new CollectionInputs(statement.inputs(), query == null ? null : from(select), catalog);
-    selection =
-        Selection.bind(select, List.of(), Scope.of(inputs.relation()), Environment.INGESTION);
-    if (selection.distinct()) {
+    PlannedSelect body =
+        select.from() instanceof FromItem.Join join
+            ? planner.joined(recipe, select, join, catalog)
+            : planner.united(select, catalog);
+    if (body.selection().distinct()) {
       throw new TenonException(
           ErrorCode.NOT_SUPPORTED,
           "A collection's DISTINCT needs a known key. Name the columns instead of *, and select every GROUP BY term.",
           select.position());
     }
-  }
-
-  public static CollectionDefinition plan(
-      Statement.CreateCollection statement, Recipe recipe, Catalog catalog) {
-    return new CollectionPlanner(statement, catalog).define(recipe);
+    return planner.define(recipe, body);
   }
 
   public static boolean allowsExpiredHistory(Statement.CreateCollection statement) {
@@ -117,11 +119,11 @@ public final class CollectionPlanner {
     }
     throw new TenonException(
         ErrorCode.NOT_SUPPORTED,
-        "A collection's SELECT reads _input or one relation. To join, list the inputs before AS and GROUP BY their key.",
+        "A collection's SELECT reads _input or relations by name. Make this part a collection, and read that.",
         from.position());
   }
 
-  private CollectionDefinition define(Recipe recipe) {
+  private CollectionDefinition define(Recipe recipe, PlannedSelect body) {
     String name = recipe.name().toString();
     List<Definition.Topic> topics = new ArrayList<>();
     Job publisher = null;
@@ -144,25 +146,49 @@ public final class CollectionPlanner {
     if (deadLetterTopic != null) {
       topics.add(new Definition.Topic(deadLetterTopic, 1, false));
     }
-    Grouping grouping = selection.grouping();
-    RowKey key =
-        grouping == null
-            ? RowKey.ofRecords(inputs, selection)
-            : RowKey.ofGroups(grouping, selection);
-    Plan.Stored plan = grouping == null ? keep(key) : merge(grouping);
     return new CollectionDefinition(
         recipe,
-        inputs.names(),
-        Scope.of(inputs.relation()),
-        selection.columns(),
-        key.shown(),
-        new Job(recipe.jobId(), name, inputs.inputs(), plan, false, deadLetterTopic),
+        body.relations(),
+        body.scope(),
+        body.selection().columns(),
+        body.showsKey(),
+        new Job(recipe.jobId(), name, body.inputs(), body.plan(), false, deadLetterTopic),
+        body.joinLines(),
         publisher,
         List.copyOf(topics),
         options.shown());
   }
 
-  private Plan.Stored merge(Grouping grouping) {
+  private PlannedSelect joined(
+      Recipe recipe, QueryBody.Select select, FromItem.Join from, Catalog catalog) {
+    if (!statement.inputs().isEmpty()) {
+      throw new TenonException(
+          ErrorCode.INVALID_STATEMENT,
+          "A SELECT that joins names its inputs itself. Remove the FROM before AS.",
+          statement.inputs().get(0).position());
+    }
+    refuseRetention();
+    return ChainPlanner.plan(recipe.name().toString(), select, from, catalog);
+  }
+
+  private PlannedSelect united(QueryBody.Select select, Catalog catalog) {
+    CollectionInputs inputs =
+        new CollectionInputs(
+            statement.inputs(), statement.query() == null ? null : from(select), catalog);
+    Scope scope = Scope.of(inputs.relation());
+    Selection selection = Selection.bind(select, List.of(), scope, Environment.INGESTION);
+    Grouping grouping = selection.grouping();
+    RowKey key =
+        grouping == null
+            ? RowKey.ofRecords(inputs, selection)
+            : RowKey.ofGroups(grouping, selection);
+    Plan.Stored plan =
+        grouping == null ? keep(inputs, selection, key) : merge(inputs, selection, grouping);
+    return new PlannedSelect(
+        inputs.names(), inputs.inputs(), scope, selection, key.shown(), plan, List.of());
+  }
+
+  private Plan.Stored merge(CollectionInputs inputs, Selection selection, Grouping grouping) {
     return new Plan.Merge(
         inputs.read(selection.where()),
         grouping,
@@ -171,10 +197,11 @@ public final class CollectionPlanner {
         inputs.required(),
         selection.having(),
         selection.row(),
-        retention());
+        retention(inputs),
+        null);
   }
 
-  private Plan.Stored keep(RowKey key) {
+  private Plan.Stored keep(CollectionInputs inputs, Selection selection, RowKey key) {
     for (Statement.Input input : statement.inputs()) {
       if (input.required() && statement.inputs().size() > 1) {
         throw new TenonException(
@@ -189,16 +216,22 @@ public final class CollectionPlanner {
         key.columns(),
         selection.row(),
         new Expression.Slot(DocumentRow.KEY),
-        retention());
+        retention(inputs));
   }
 
-  private Retention retention() {
-    if (options.has("RETENTION") && !inputs.withdrawing().isEmpty()) {
+  private Retention retention(CollectionInputs inputs) {
+    if (!inputs.withdrawing().isEmpty()) {
+      refuseRetention();
+    }
+    return options.micros("RETENTION").map(Retention::new).orElse(Retention.FOREVER);
+  }
+
+  private void refuseRetention() {
+    if (options.has("RETENTION")) {
       throw options.invalid(
           "RETENTION",
           "is for collections of streams. Rows that come from a table or collection go when they go there, so set it on that input.");
     }
-    return options.micros("RETENTION").map(Retention::new).orElse(Retention.FOREVER);
   }
 
   private Plan.@Nullable Publish publication() {

@@ -34,7 +34,12 @@ public final class PlanText {
               + " to topic "
               + publication.topic());
     }
-    text.add(collection.plan(), publication == null ? "" : INDENT);
+    String indent = publication == null ? "" : INDENT;
+    if (collection.joinLines().isEmpty()) {
+      text.add(collection.plan(), indent);
+    } else {
+      collection.joinLines().forEach(line -> text.lines.add(indent + line));
+    }
     if (collection.plan() instanceof Plan.Merge merge) {
       text.addArrivalOrder(merge);
     }

@@ -5,10 +5,10 @@ import dev.tenon.query.analysis.Selection;
 import dev.tenon.query.analysis.SystemColumn;
 import dev.tenon.query.catalog.StoredDefinition;
 import dev.tenon.query.catalog.TableDefinition;
+import dev.tenon.query.join.InputKey;
 import dev.tenon.rollup.expression.Call;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
-import dev.tenon.rollup.expression.ScalarFunction;
 import dev.tenon.rollup.function.Operators;
 import dev.tenon.rollup.merge.Grouping;
 import dev.tenon.rollup.plan.TableRules;
@@ -17,7 +17,6 @@ import dev.tenon.rollup.value.IntValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * What a collection's rows are stored under.
@@ -28,22 +27,8 @@ record RowKey(List<Expression> parts, List<String> columns, boolean shown) {
   private static final Expression IDENTITY = new Expression.Slot(DocumentRow.IDENTITY);
   private static final String IDENTITY_COLUMN = "_id";
 
-  /** Record keys have any number of parts, and a collection's key has a fixed number. */
-  private static final ScalarFunction AS_ONE_PART =
-      ScalarFunction.of(
-          "AS_ONE_PART(key)",
-          "A key's only part, or else the array of its parts.",
-          arguments ->
-              arguments.array(0).size() == 1 ? arguments.array(0).get(0) : arguments.array(0));
-
   static RowKey ofGroups(Grouping grouping, Selection selection) {
-    boolean shown =
-        IntStream.range(0, grouping.keys().size())
-            .allMatch(
-                part ->
-                    Selection.columnShowing(selection.row(), new Expression.Slot(part))
-                        .isPresent());
-    return new RowKey(grouping.keys(), selection.keyColumns(), shown);
+    return new RowKey(grouping.keys(), selection.keyColumns(), selection.showsGroupKey());
   }
 
   /** Without a GROUP BY, each row keeps the identity that it had in its input. */
@@ -67,7 +52,7 @@ record RowKey(List<Expression> parts, List<String> columns, boolean shown) {
               ? Optional.empty()
               : Selection.columnShowing(row, new Expression.Slot(DocumentRow.KEY));
       return new RowKey(
-          List.of(Call.of(AS_ONE_PART, IDENTITY)),
+          List.of(Call.of(InputKey.AS_ONE_PART, IDENTITY)),
           selectedAs.map(List::of).orElse(TableRules.RECORD_KEY),
           selectedAs.isPresent());
     }

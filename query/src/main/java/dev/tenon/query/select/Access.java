@@ -45,10 +45,7 @@ final class Access {
   /** Whether {@code column}, which reads the relation's own rows, is that part of their key. */
   boolean isKeyPart(Expression column, int part) {
     if (column.equals(new Expression.Slot(DocumentRow.KEY))) {
-      Plan.Root plan = relation.job().plan();
-      return keyWidth() == 1
-          && (plan instanceof Plan.Merge
-              || (plan instanceof Plan.Keep keep && keep.key().equals(List.of(keep.shownKey()))));
+      return ((Plan.Stored) relation.job().plan()).isKeyedByShownKey();
     }
     return source.definition().showsKey()
         && column instanceof Expression.Field field

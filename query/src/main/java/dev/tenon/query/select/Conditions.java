@@ -2,6 +2,7 @@ package dev.tenon.query.select;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.query.analysis.References;
 import dev.tenon.query.plan.Condition;
 import dev.tenon.rollup.expression.Call;
 import dev.tenon.rollup.expression.Connective;
@@ -18,7 +19,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What decides where a condition may be tested. */
-final class Conditions {
+public final class Conditions {
   private static final Set<ScalarFunction> TESTS_OF_ANY_VALUES =
       Set.of(
           Operators.EQUAL,
@@ -36,12 +37,15 @@ final class Conditions {
   private Conditions() {}
 
   static List<Condition> of(Expression condition) {
+    return terms(condition).stream().map(term -> new Condition(term, false)).toList();
+  }
+
+  /** What the condition joins with AND. */
+  public static List<Expression> terms(Expression condition) {
     if (condition instanceof Connective and && !and.decisive().isTrue()) {
-      return and.terms().stream().flatMap(term -> of(term).stream()).toList();
+      return and.terms().stream().flatMap(term -> terms(term).stream()).toList();
     }
-    return condition.equals(Expression.Constant.TRUE)
-        ? List.of()
-        : List.of(new Condition(condition, false));
+    return condition.equals(Expression.Constant.TRUE) ? List.of() : List.of(condition);
   }
 
   /** Those that cannot fail come first, so the rest see the same rows with or without an index. */
@@ -49,7 +53,7 @@ final class Conditions {
     return conditions.stream().sorted(Comparator.comparing(it -> canFail(it.test()))).toList();
   }
 
-  static boolean canFail(Expression condition) {
+  public static boolean canFail(Expression condition) {
     if (condition instanceof Connective
         || (condition instanceof Call not && not.function().equals(Operators.NOT))) {
       return condition.operands().stream().anyMatch(Conditions::canFail);
@@ -57,13 +61,19 @@ final class Conditions {
     boolean takesAnyValues =
         condition instanceof InSet
             || (condition instanceof Call call && TESTS_OF_ANY_VALUES.contains(call.function()));
-    return !takesAnyValues || contains(condition.operands(), Conditions::computes);
+    return !takesAnyValues || computesAnything(condition.operands());
+  }
+
+  /** Whether any of these does more than pick values, which cannot fail. */
+  public static boolean computesAnything(List<Expression> expressions) {
+    return contains(expressions, Conditions::computes);
   }
 
   private static boolean computes(Expression expression) {
     return !(expression instanceof Expression.Constant
         || expression instanceof Expression.Slot
         || expression instanceof Expression.Field
+        || expression instanceof MakeObject
         || expression instanceof Expression.Coalesce);
   }
 
@@ -89,9 +99,9 @@ final class Conditions {
       List<Expression> test = List.of(condition.test());
       if (!contains(
               test, it -> it instanceof MakeObject || calls(it, ScalarFunction.Trait.SEES_MISSING))
-          && Layout.references(test).stream().allMatch(column -> sourceOf(column, row) != null)) {
+          && References.in(test).stream().allMatch(column -> sourceOf(column, row) != null)) {
         Expression inner =
-            Layout.replace(condition.test(), column -> requireNonNull(sourceOf(column, row)));
+            References.replace(condition.test(), column -> requireNonNull(sourceOf(column, row)));
         if (!isVolatile(inner)) {
           moved.add(new Condition(inner, true));
         }

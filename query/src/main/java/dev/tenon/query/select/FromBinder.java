@@ -3,23 +3,18 @@ package dev.tenon.query.select;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.query.analysis.Columns;
-import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.analysis.JoinCondition;
 import dev.tenon.query.analysis.ScopedRelation;
 import dev.tenon.query.syntax.FromItem;
 import dev.tenon.query.syntax.Identifier;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
-import dev.tenon.rollup.expression.Call;
-import dev.tenon.rollup.expression.Connective;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
-import dev.tenon.rollup.function.Operators;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.value.FieldName;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -130,28 +125,12 @@ final class FromBinder {
           "An element has no row without its array's. Join UNNEST with a comma, JOIN or LEFT JOIN.",
           join.right().position());
     }
-    Map<String, Expression> shared = new LinkedHashMap<>(left.scope().shared());
-    right.scope().shared().forEach(shared::putIfAbsent);
-    List<Expression> equalities = new ArrayList<>();
-    for (Identifier name : join.using()) {
-      Expression ofLeft = left.scope().column(name);
-      Expression ofRight = right.scope().column(name);
-      equalities.add(Call.of(Operators.EQUAL, ofLeft, ofRight));
-      shared.keySet().removeIf(name.text()::equalsIgnoreCase);
-      shared.put(
-          name.text(),
-          !keepsRight
-              ? ofLeft
-              : keepsLeft ? new Expression.Coalesce(List.of(ofLeft, ofRight)) : ofRight);
-    }
-    Scope scope =
-        new Scope(
-            Stream.of(left, right).flatMap(side -> side.scope().relations().stream()).toList(),
-            shared);
-    Expression on =
-        join.on() == null
-            ? Connective.and(equalities)
-            : planner.binder(scope, List.of(join.on())).condition(join.on());
-    return new From.Joined(left, right, keepsLeft, keepsRight, on, scope);
+    JoinCondition condition =
+        JoinCondition.bind(
+            join,
+            left.scope(),
+            right.scope(),
+            both -> planner.binder(both, Stream.ofNullable(join.on()).toList()));
+    return new From.Joined(left, right, keepsLeft, keepsRight, condition.on(), condition.scope());
   }
 }

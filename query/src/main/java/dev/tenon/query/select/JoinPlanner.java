@@ -1,5 +1,6 @@
 package dev.tenon.query.select;
 
+import dev.tenon.query.analysis.References;
 import dev.tenon.query.plan.Condition;
 import dev.tenon.query.plan.QueryPlan;
 import dev.tenon.rollup.expression.Call;
@@ -78,7 +79,7 @@ final class JoinPlanner {
   }
 
   private static List<Expression> columnsOf(Input side, List<Expression> expressions) {
-    return Layout.references(expressions).stream().filter(side.from()::covers).toList();
+    return References.in(expressions).stream().filter(side.from()::covers).toList();
   }
 
   /** A side with its plan. */

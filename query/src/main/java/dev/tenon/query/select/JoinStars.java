@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * Keeps a star over a join from losing columns. A USING column comes once, and first. Of others
  * with one name, the first keeps it and the rest are called {@code alias.name}.
  */
-final class JoinStars {
+public final class JoinStars {
   private static final ScalarFunction SET_APART =
       ScalarFunction.of(
               "SET_APART(object, alias, other, ...)",
@@ -43,7 +43,7 @@ final class JoinStars {
   private final Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final List<QueryBody.Item> items = new ArrayList<>();
 
-  JoinStars(List<QueryBody.Item> written, Scope scope) {
+  public JoinStars(List<QueryBody.Item> written, Scope scope) {
     this.scope = scope;
     for (QueryBody.Item item : written) {
       if (item.alias() != null) {
@@ -63,9 +63,16 @@ final class JoinStars {
     }
   }
 
-  /** The select list, with each column that is known written out. */
-  List<QueryBody.Item> items() {
-    return items;
+  /** The SELECT, with each column that is known written out. */
+  public QueryBody.Select expand(QueryBody.Select select) {
+    return new QueryBody.Select(
+        select.distinct(),
+        items,
+        select.from(),
+        select.where(),
+        select.groupBy(),
+        select.having(),
+        select.position());
   }
 
   private List<ScopedRelation> relationsOf(Term.Star star) {
@@ -112,7 +119,7 @@ final class JoinStars {
   }
 
   /** Does the same, row by row, for the fields that were not known. */
-  MakeObject setApart(MakeObject row) {
+  public MakeObject setApart(MakeObject row) {
     Document.Builder known = Document.builder();
     taken.forEach(name -> known.add(name, Missing.NULL));
     List<Expression> earlier = new ArrayList<>(List.of(new Expression.Constant(known.build())));

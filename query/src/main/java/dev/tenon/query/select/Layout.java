@@ -1,5 +1,6 @@
 package dev.tenon.query.select;
 
+import dev.tenon.query.analysis.References;
 import dev.tenon.query.analysis.ScopedRelation;
 import dev.tenon.query.plan.Condition;
 import dev.tenon.query.plan.QueryPlan;
@@ -7,12 +8,8 @@ import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.value.Missing;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
-/**
- * A plan, and where its rows have what a bound expression refers to. A reference is a slot of the
- * scope, or a top-level field of one; a join carries only the references that are used later.
- */
+/** A plan, and where its rows have what a bound expression refers to. See {@link References}. */
 record Layout(QueryPlan plan, UnaryOperator<Expression> placeOfReference) {
   /** For rows that have the first {@code width} slots of {@code relation}. The rest are absent. */
   static Layout ofRelation(QueryPlan plan, ScopedRelation relation, int width) {
@@ -32,29 +29,9 @@ record Layout(QueryPlan plan, UnaryOperator<Expression> placeOfReference) {
     return reference.mapOperands(object -> shift(object, offset, width));
   }
 
-  private static boolean isReference(Expression expression) {
-    return expression instanceof Expression.Slot
-        || (expression instanceof Expression.Field field
-            && field.object() instanceof Expression.Slot);
-  }
-
-  /** Each reference in these expressions, once. */
-  static List<Expression> references(List<Expression> expressions) {
-    return expressions.stream()
-        .flatMap(it -> isReference(it) ? Stream.of(it) : references(it.operands()).stream())
-        .distinct()
-        .toList();
-  }
-
-  static Expression replace(Expression expression, UnaryOperator<Expression> ofReference) {
-    return isReference(expression)
-        ? ofReference.apply(expression)
-        : expression.mapOperands(operand -> replace(operand, ofReference));
-  }
-
   /** {@code expression}, as it reads this plan's rows. */
   Expression place(Expression expression) {
-    return replace(expression, placeOfReference);
+    return References.replace(expression, placeOfReference);
   }
 
   List<Expression> place(List<Expression> expressions) {

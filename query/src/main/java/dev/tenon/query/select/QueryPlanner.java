@@ -125,17 +125,7 @@ public final class QueryPlanner {
     Binder binder = binder(scope, terms);
 
     JoinStars stars = scope.relations().size() > 1 ? new JoinStars(select.items(), scope) : null;
-    QueryBody.Select expanded =
-        stars == null
-            ? select
-            : new QueryBody.Select(
-                select.distinct(),
-                stars.items(),
-                select.from(),
-                select.where(),
-                select.groupBy(),
-                select.having(),
-                select.position());
+    QueryBody.Select expanded = stars == null ? select : stars.expand(select);
     Selection selection = Selection.bind(expanded, query.orderBy(), scope, environment(scope));
     SelectPlanner planner =
         new SelectPlanner(

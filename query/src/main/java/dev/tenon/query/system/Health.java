@@ -128,14 +128,15 @@ final class Health {
   List<List<Value>> joins() {
     List<List<Value>> rows = new ArrayList<>();
     for (JobStatus status : stored.values()) {
-      if (status.job().plan() instanceof Plan.Merge merge) {
+      if (status.job().plan() instanceof Plan.Stored plan
+          && (plan instanceof Plan.Merge || plan instanceof Plan.KeepJoined)) {
         for (int number = 0; number < status.inputs().size(); number++) {
           JobStatus.InputStatus input = status.inputs().get(number);
           rows.add(
               List.of(
                   text(status.job().name()),
                   text(input.input().source()),
-                  BooleanValue.of(merge.requiredInputs().contains(number)),
+                  BooleanValue.of(plan.requiredInputs().contains(number)),
                   new IntValue(input.rowsWith()),
                   new IntValue(
                       Math.max(0, status.rows() + status.hiddenRows() - input.rowsWith()))));

@@ -24,6 +24,11 @@ public record Explanation(
    */
   public record Contributor(long records, Origin latest) {}
 
+  /** Why a row is hidden that lacks these inputs. */
+  public static String lacking(List<String> inputs) {
+    return "It has no live record of " + String.join(", ", inputs) + ", which it requires.";
+  }
+
   public boolean visible() {
     return hiddenBecause == null;
   }

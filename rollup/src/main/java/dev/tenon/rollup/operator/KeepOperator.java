@@ -8,7 +8,6 @@ import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Key;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,20 +26,9 @@ final class KeepOperator implements Operator {
 
   @Override
   public void apply(Key key, List<Change> changes, Context context) {
-    // A key's new row can arrive before its old one goes, from another shard, so net them out.
-    List<Row> came = new ArrayList<>(1);
-    List<Row> went = new ArrayList<>(1);
-    for (Change change : changes) {
-      if (change.before() != null && !came.remove(change.before())) {
-        went.add(change.before());
-      }
-      if (change.after() != null && !went.remove(change.after())) {
-        came.add(change.after());
-      }
-    }
-    if (!came.isEmpty() || !went.isEmpty()) {
-      DocumentRow after = came.isEmpty() ? null : admit(key, came.get(came.size() - 1), context);
-      replace(key, after, context);
+    Change net = Change.net(changes);
+    if (net != null) {
+      replace(key, net.after() == null ? null : admit(key, net.after(), context), context);
     }
   }
 

@@ -9,6 +9,7 @@ import dev.tenon.rollup.expression.MakeObject;
 import dev.tenon.rollup.merge.Group;
 import dev.tenon.rollup.plan.Exchange;
 import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.plan.Provenance;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Label;
 import dev.tenon.rollup.row.Origin;
@@ -124,17 +125,33 @@ final class MergedRow {
   }
 
   void add(Row contributions) {
-    int input = contributions.origin().input();
-    records[input]++;
-    latest[input] = contributions.origin();
+    countRecords(contributions, 1);
     eventTimeMicros = Math.max(eventTimeMicros, contributions.eventTimeMicros());
     group.add(contributions);
   }
 
   void withdraw(Row contributions) {
     if (refused.isEmpty() || !refused.remove(fingerprint(contributions))) {
-      records[contributions.origin().input()]--;
+      countRecords(contributions, -1);
       group.withdraw(contributions);
+    }
+  }
+
+  /** A joined row counts for each input that it has. */
+  private void countRecords(Row contributions, int sign) {
+    if (plan.provenance() == null) {
+      countRecord(contributions.origin(), sign);
+      return;
+    }
+    for (Origin origin : Provenance.present(contributions.get(contributions.width() - 1))) {
+      countRecord(origin, sign);
+    }
+  }
+
+  private void countRecord(Origin origin, int sign) {
+    records[origin.input()] += sign;
+    if (sign > 0) {
+      latest[origin.input()] = origin;
     }
   }
 

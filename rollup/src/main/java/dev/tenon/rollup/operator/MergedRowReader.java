@@ -7,6 +7,7 @@ import dev.tenon.rollup.merge.Group;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.plan.Provenance;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Label;
 import dev.tenon.rollup.row.Origin;
@@ -61,15 +62,19 @@ final class MergedRowReader implements RowReader {
     List<String> missing = row.missingInputs().stream().map(this::source).toList();
     String hiddenBecause = null;
     if (!missing.isEmpty()) {
-      hiddenBecause =
-          "It has no live record of " + String.join(", ", missing) + ", which it requires.";
+      hiddenBecause = Explanation.lacking(missing);
     } else if (!row.isVisible()) {
       hiddenBecause =
           contributors.isEmpty()
               ? "All its records were too large: see system.dead_letters."
-              : "Its HAVING condition does not hold.";
+              : "Its WHERE or HAVING condition does not hold.";
     }
-    return new Explanation(missing, hiddenBecause, contributors, pickedColumns(row, key));
+    Provenance provenance = plan.provenance();
+    Map<String, String> columns =
+        provenance == null
+            ? pickedColumns(row, key)
+            : provenance.columnsFrom(contributors.keySet());
+    return new Explanation(missing, hiddenBecause, contributors, columns);
   }
 
   private Map<String, String> pickedColumns(MergedRow row, Key key) {

@@ -14,6 +14,12 @@ public final class PlanOperators {
     if (node instanceof Plan.Keep keep) {
       return new KeepOperator(keep, job);
     }
+    if (node instanceof Plan.Join join) {
+      return new JoinOperator(join);
+    }
+    if (node instanceof Plan.KeepJoined keep) {
+      return new KeepJoinedOperator(keep, job);
+    }
     if (node instanceof Plan.Table table) {
       return new TableOperator(table, job);
     }
@@ -23,6 +29,9 @@ public final class PlanOperators {
   public static RowReader readerFor(Plan.Stored node, Job job) {
     if (node instanceof Plan.Merge merge) {
       return new MergedRowReader(merge, job);
+    }
+    if (node instanceof Plan.KeepJoined keep) {
+      return new JoinedRows(keep, job);
     }
     return node instanceof Plan.Table ? new TableRowReader(new KeptRows(job)) : new KeptRows(job);
   }

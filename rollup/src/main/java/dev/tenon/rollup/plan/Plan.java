@@ -1,16 +1,26 @@
 package dev.tenon.rollup.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Case;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
 import dev.tenon.rollup.expression.ScalarFunction;
 import dev.tenon.rollup.merge.Grouping;
 import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.row.Origin;
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.row.TableWrite;
 import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.value.Bundle;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.Fields;
 import dev.tenon.rollup.value.Fingerprint;
 import dev.tenon.rollup.value.IntValue;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TimestampValue;
+import dev.tenon.rollup.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -48,10 +58,45 @@ public sealed interface Plan {
   }
 
   /** The first half of a {@link Merge}, done before rows are exchanged. */
-  record Contribute(Plan input, Grouping grouping) implements Step {
+  record Contribute(Plan input, Grouping grouping, @Nullable Provenance provenance)
+      implements Step {
     @Override
     public Row apply(Row row) {
-      return grouping.contribute(row);
+      Tuple contributions = grouping.contribute(row);
+      return provenance == null
+          ? contributions
+          : Tuple.concat(contributions, Tuple.of(provenance.origins().evaluate(row)));
+    }
+  }
+
+  /**
+   * Turns a row of a {@link Merge} that joins into the row that {@link Join}s would have given.
+   * Each of its fields is one side: null, or a {@link Bundle} that starts with the side's origin
+   * and event time.
+   *
+   * @param widths how many values each side's bundle has
+   */
+  record Unbundle(Plan input, List<Integer> widths) implements Step {
+    @Override
+    public Row apply(Row row) {
+      Fields sides = ((DocumentRow) row).document().fields();
+      Tuple joined = Tuple.padding(0);
+      for (int side = 0; sides.next(); side++) {
+        joined = Tuple.concat(joined, side(sides.value(), widths.get(side)));
+      }
+      return joined;
+    }
+
+    private static Tuple side(Value side, int width) {
+      if (!(side instanceof BytesValue bundle)) {
+        return Tuple.padding(width);
+      }
+      Value[] values = Bundle.values(bundle, width);
+      return new Tuple(
+          values,
+          requireNonNull(Origin.of(values[0])),
+          ((TimestampValue) values[1]).epochMicros(),
+          null);
     }
   }
 
@@ -68,6 +113,17 @@ public sealed interface Plan {
     List<Exchange> exchanges();
   }
 
+  /**
+   * Each pair of rows with equal keys for which {@code residual} holds: the left side's columns,
+   * then the right's.
+   */
+  record Join(JoinSide left, JoinSide right, Expression residual) implements Keyed {
+    @Override
+    public List<Exchange> exchanges() {
+      return List.of(left.exchange(), right.exchange());
+    }
+  }
+
   /** What a job's plan ends in. */
   sealed interface Root {}
 
@@ -75,6 +131,16 @@ public sealed interface Plan {
   sealed interface Stored extends Root, Keyed {
     /** The name of each part of the key. */
     List<String> keyColumns();
+
+    /** Whether the key has one part, and that is what a row's {@code _key} shows. */
+    default boolean isKeyedByShownKey() {
+      return keyColumns().size() == 1;
+    }
+
+    /** The inputs without which a row is hidden. */
+    default Set<Integer> requiredInputs() {
+      return Set.of();
+    }
   }
 
   /**
@@ -85,6 +151,7 @@ public sealed interface Plan {
    * @param requiredInputs those without which a row is hidden
    * @param having like {@code select}, reads the key's parts and then each function's result. Where
    *     either fails, the row is hidden or the column is null: no one record is to blame
+   * @param provenance if the input is a join, whose rows each stand for several inputs
    */
   record Merge(
       Plan input,
@@ -94,12 +161,14 @@ public sealed interface Plan {
       Set<Integer> requiredInputs,
       Expression having,
       MakeObject select,
-      Retention retention)
+      Retention retention,
+      @Nullable Provenance provenance)
       implements Stored {
 
     @Override
     public List<Exchange> exchanges() {
-      return List.of(Exchange.byLeadingSlots(new Contribute(input, grouping), keyColumns));
+      return List.of(
+          Exchange.byLeadingSlots(new Contribute(input, grouping, provenance), keyColumns));
     }
   }
 
@@ -118,6 +187,10 @@ public sealed interface Plan {
       Expression shownKey,
       Retention retention)
       implements Stored {
+    @Override
+    public boolean isKeyedByShownKey() {
+      return key.equals(List.of(shownKey));
+    }
 
     @Override
     public List<Exchange> exchanges() {
@@ -128,11 +201,46 @@ public sealed interface Plan {
     }
   }
 
+  /**
+   * Stores each row of a join, with what is known of its inputs. A row that lacks a required input
+   * or fails {@code where} is stored too, hidden, so that it can be explained and counted.
+   *
+   * @param where false also for a row that lacks a required input
+   * @param shownKey what its {@code _key} shows
+   */
+  record KeepJoined(
+      Plan input,
+      List<Expression> key,
+      List<String> keyColumns,
+      Set<Integer> requiredInputs,
+      Expression where,
+      MakeObject document,
+      Expression shownKey,
+      Provenance provenance)
+      implements Stored {
+    /** After the key come the document, null if the row is hidden; {@code _key}; the origins. */
+    @Override
+    public List<Exchange> exchanges() {
+      List<Expression> columns = new ArrayList<>(key);
+      columns.add(
+          new Case(List.of(new Case.When(where, document)), new Expression.Constant(Missing.NULL)));
+      columns.add(shownKey);
+      columns.add(provenance.origins());
+      return List.of(Exchange.byLeadingSlots(new Project(input, columns), keyColumns));
+    }
+  }
+
   /** The latest row for each key, from the {@link TableWrite}s of the job's one input. */
   record Table(TableRules rules) implements Stored {
     @Override
     public List<String> keyColumns() {
       return rules.keyColumns();
+    }
+
+    /** That shows the record's key, and only the table's feed tells whether it has one part. */
+    @Override
+    public boolean isKeyedByShownKey() {
+      return false;
     }
 
     @Override

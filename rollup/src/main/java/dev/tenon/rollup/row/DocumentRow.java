@@ -41,7 +41,10 @@ public record DocumentRow(
   /** What tells the row from its input's other rows: its key's parts, or its place in its topic. */
   public static final int IDENTITY = 5;
 
-  public static final int WIDTH = 6;
+  /** The row's {@link Origin} as a value, which a join can carry along with the row's columns. */
+  public static final int ORIGIN = 6;
+
+  public static final int WIDTH = 7;
 
   private static final FieldName TOPIC = FieldName.of("topic");
   private static final FieldName PARTITION = FieldName.of("partition");
@@ -64,6 +67,7 @@ public record DocumentRow(
       case SOURCE -> label.source();
       case META -> meta();
       case IDENTITY -> identity();
+      case ORIGIN -> origin.asValue();
       default -> throw new IndexOutOfBoundsException(slot);
     };
   }

@@ -2,6 +2,9 @@ package dev.tenon.rollup.row;
 
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a row came from. Its order breaks ties: a later input, partition, offset or place in the
@@ -42,6 +45,17 @@ public record Origin(int input, int generation, int partition, long offset, int 
       out.writeVarint(generation);
       out.writeVarint(index);
     }
+  }
+
+  public BytesValue asValue() {
+    ByteWriter out = new ByteWriter(16);
+    writeTo(out);
+    return new BytesValue(out.array(), 0, out.size());
+  }
+
+  /** What {@link #asValue} was given, or null if the value is missing. */
+  public static @Nullable Origin of(Value value) {
+    return value instanceof BytesValue bytes ? read(new ByteReader(bytes.toByteArray())) : null;
   }
 
   public static Origin read(ByteReader in) {

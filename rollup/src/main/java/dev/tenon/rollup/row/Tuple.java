@@ -12,6 +12,8 @@ public record Tuple(
 
   public static final Tuple EMPTY = of();
 
+  private static final long PADDING_TIME = Long.MIN_VALUE;
+
   public static Tuple of(Value... values) {
     return new Tuple(values, Origin.NONE, 0, null);
   }
@@ -25,15 +27,14 @@ public record Tuple(
   public static Tuple padding(int width) {
     Value[] values = new Value[width];
     Arrays.fill(values, Missing.NULL);
-    return new Tuple(values, Origin.NONE, Long.MIN_VALUE, null);
+    return new Tuple(values, Origin.NONE, PADDING_TIME, null);
   }
 
-  /** The slots of both rows, with the left one's origin and the later of their times. */
+  /** The slots of both rows, with the origin and time of the left one unless that is padding. */
   public static Tuple concat(Row left, Row right) {
     Value[] values = new Value[left.width() + right.width()];
     Arrays.setAll(values, i -> i < left.width() ? left.get(i) : right.get(i - left.width()));
-    long eventTimeMicros = Math.max(left.eventTimeMicros(), right.eventTimeMicros());
-    return new Tuple(values, left.origin(), eventTimeMicros, left.cause());
+    return from(left.eventTimeMicros() == PADDING_TIME ? right : left, values);
   }
 
   @Override

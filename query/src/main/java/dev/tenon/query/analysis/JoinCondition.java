@@ -1,0 +1,46 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.query.syntax.FromItem;
+import dev.tenon.query.syntax.Identifier;
+import dev.tenon.rollup.expression.Call;
+import dev.tenon.rollup.expression.Connective;
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.function.Operators;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The ON or USING of a join, bound, and the names that are seen after it. */
+public record JoinCondition(Expression on, Scope scope) {
+  /**
+   * @param binders gives the binder for ON, in the scope of both sides
+   */
+  public static JoinCondition bind(
+      FromItem.Join join, Scope left, Scope right, Function<Scope, Binder> binders) {
+    Map<String, Expression> shared = new LinkedHashMap<>(left.shared());
+    right.shared().forEach(shared::putIfAbsent);
+    List<Expression> equalities = new ArrayList<>();
+    for (Identifier name : join.using()) {
+      Expression ofLeft = left.column(name);
+      Expression ofRight = right.column(name);
+      equalities.add(Call.of(Operators.EQUAL, ofLeft, ofRight));
+      shared.keySet().removeIf(name.text()::equalsIgnoreCase);
+      shared.put(
+          name.text(),
+          switch (join.kind()) {
+            case FULL -> new Expression.Coalesce(List.of(ofLeft, ofRight));
+            case RIGHT -> ofRight;
+            case INNER, LEFT, CROSS -> ofLeft;
+          });
+    }
+    Scope scope =
+        new Scope(
+            Stream.concat(left.relations().stream(), right.relations().stream()).toList(), shared);
+    return new JoinCondition(
+        join.on() == null ? Connective.and(equalities) : binders.apply(scope).condition(join.on()),
+        scope);
+  }
+}

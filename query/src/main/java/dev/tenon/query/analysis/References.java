@@ -1,0 +1,52 @@
+package dev.tenon.query.analysis;
+
+import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.value.FieldName;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * What an expression reads of its scope. A reference is a slot, or a top-level field of one; a join
+ * carries only the references that are used later.
+ */
+public final class References {
+  private References() {}
+
+  private static boolean isReference(Expression expression) {
+    return expression instanceof Expression.Slot
+        || (expression instanceof Expression.Field field
+            && field.object() instanceof Expression.Slot);
+  }
+
+  /** Each reference in these expressions, once. */
+  public static List<Expression> in(List<Expression> expressions) {
+    return expressions.stream()
+        .flatMap(it -> isReference(it) ? Stream.of(it) : in(it.operands()).stream())
+        .distinct()
+        .toList();
+  }
+
+  public static Expression replace(Expression expression, UnaryOperator<Expression> ofReference) {
+    return isReference(expression)
+        ? ofReference.apply(expression)
+        : expression.mapOperands(operand -> replace(operand, ofReference));
+  }
+
+  /** {@code expression}, for rows whose slots lie {@code distance} further on. */
+  public static Expression shift(Expression expression, int distance) {
+    return expression instanceof Expression.Slot slot
+        ? new Expression.Slot(slot.index() + distance)
+        : expression.mapOperands(operand -> shift(operand, distance));
+  }
+
+  /** Equal for expressions that differ only in the letter case of their fields' names. */
+  public static Expression inLowerCase(Expression expression) {
+    Expression lowered = expression.mapOperands(References::inLowerCase);
+    return lowered instanceof Expression.Field field
+        ? new Expression.Field(
+            field.object(), FieldName.of(field.name().toString().toLowerCase(Locale.ROOT)))
+        : lowered;
+  }
+}

@@ -1,0 +1,26 @@
+package dev.tenon.rollup.operator;
+
+import dev.tenon.rollup.row.Tuple;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.ObjLongConsumer;
+
+/** Rows that come and go, counted so that equal ones cancel. They keep their order. */
+final class NetRows {
+  private final Map<Tuple, long[]> weights = new LinkedHashMap<>();
+
+  /** A positive weight is that many copies coming, a negative one that many going. */
+  void add(Tuple row, long weight) {
+    weights.computeIfAbsent(row, first -> new long[1])[0] += weight;
+  }
+
+  /** Gives each row whose weight has this sign. */
+  void forEach(int sign, ObjLongConsumer<Tuple> action) {
+    weights.forEach(
+        (row, weight) -> {
+          if (Long.signum(weight[0]) == sign) {
+            action.accept(row, weight[0]);
+          }
+        });
+  }
+}
