@@ -14,6 +14,7 @@ import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.state.Timers;
 import dev.tenon.rollup.store.Shard;
 import dev.tenon.rollup.value.Key;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class ShardTask implements Operator.Context {
   /** Readers wait while the shard is written, so it is let go of this often. */
   private static final int KEYS_PER_WRITE = 256;
+
+  /** Enough for their waits on memory to overlap, and few enough to stay in the cache. */
+  private static final int KEYS_PER_PREFETCH = 64;
 
   /** A sweep is a timer that is always due, and whose key is the last one swept. */
   private static final long SWEEP = Long.MIN_VALUE;
@@ -56,16 +60,28 @@ final class ShardTask implements Operator.Context {
     nextDueMicros = shard.read(state -> new Timers(state).nextDueMicros());
   }
 
-  void apply(List<Parcel.KeyChanges> groups, long now, Dispatch out) {
+  void apply(List<KeyChanges> groups, long now, Dispatch out) {
     for (int start = 0; start < groups.size(); start += KEYS_PER_WRITE) {
-      List<Parcel.KeyChanges> some =
+      List<KeyChanges> some =
           groups.subList(start, Math.min(groups.size(), start + KEYS_PER_WRITE));
-      write(now, out, () -> some.forEach(this::applyOrSetAside));
+      write(now, out, () -> applyAll(some));
+    }
+  }
+
+  private void applyAll(List<KeyChanges> groups) {
+    for (int start = 0; start < groups.size(); start += KEYS_PER_PREFETCH) {
+      List<KeyChanges> next =
+          groups.subList(start, Math.min(groups.size(), start + KEYS_PER_PREFETCH));
+      long[] hashes = new long[next.size()];
+      Arrays.setAll(hashes, i -> next.get(i).hash());
+      shard.prefetch(hashes);
+      KeyChanges.prefetch(next);
+      next.forEach(this::applyOrSetAside);
     }
   }
 
   /** A fault that has changed nothing costs only this key's records. Any other stops the node. */
-  private void applyOrSetAside(Parcel.KeyChanges group) {
+  private void applyOrSetAside(KeyChanges group) {
     keyHadEffects = false;
     try {
       operator.apply(group.key(), group.changes(), this);

@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 /** Takes what a job's reader has delivered, and sends it into the job's flow, in parallel. */
 final class Intake {
   /** Large enough to keep every core busy, small enough to stay in their caches. */
-  private static final int RECORDS_PER_STEP = 16_384;
+  private static final int RECORDS_PER_STEP = 6_000;
 
-  private static final int RECORDS_PER_TASK = 512;
+  private static final int RECORDS_PER_TASK = 256;
 
   private final Map<Integer, TopicInput> inputs = new TreeMap<>();
   private final Map<Integer, Follower> entrances = new HashMap<>();

@@ -8,6 +8,7 @@ import dev.tenon.ingest.broker.Subscription;
 import dev.tenon.ingest.format.Decoder;
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.bytes.Prefetch;
 import dev.tenon.rollup.engine.JobStatus;
 import dev.tenon.rollup.engine.Topics;
 import dev.tenon.rollup.plan.Input;
@@ -112,12 +113,27 @@ public final class TopicInput implements RunningInput {
     Decoder decoder = new Decoder(input);
     int currentGeneration = generation();
     long byteCount = 0;
-    for (Message message : messages) {
+    for (Message message : prefetched(messages)) {
       byteCount += message.byteCount();
       decoder.decode(
           message, new Origin(number, currentGeneration, partition, message.offset(), 0), sink);
     }
     bytes.add(byteCount);
+  }
+
+  /** The reader's thread made them, so they are in another core's cache at best. */
+  private static List<Message> prefetched(List<Message> view) {
+    List<Message> messages = new ArrayList<>(view.size());
+    for (int i = 0; i < view.size(); i++) {
+      messages.add(view.get(i));
+    }
+    long sum = 0;
+    for (Message message : messages) {
+      byte[] value = message.value();
+      sum += value == null ? 0 : Prefetch.touch(value, 0, value.length);
+    }
+    Prefetch.keep(sum);
+    return messages;
   }
 
   private synchronized int generation() {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The deliveries that wait to be polled. The fetcher adds no more records while it is full. */
 final class ReadAhead {
-  private static final long MOST_BYTES = 8 << 20;
+  private static final long MOST_BYTES = 4 << 20;
 
   /** About what the objects around a record take. Counting it bounds the number of records too. */
   private static final long OVERHEAD_BYTES = 160;

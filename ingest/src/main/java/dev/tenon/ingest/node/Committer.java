@@ -24,6 +24,8 @@ final class Committer {
   // Inputs can be read again, so a long interval risks only time, and writes each busy row once.
   // A short one keeps each cut's pause short, and output prompt.
   private static final long CATCHING_UP_MILLIS = 5_000;
+  private static final long LONGEST_MILLIS = 30_000;
+  private static final int CATCHING_UP_TIME_PER_CUT_TIME = 20;
   private static final long CAUGHT_UP_MILLIS = 200;
   private static final long OUTPUT_WAITING_MILLIS = 10;
   private static final long RETRY_MILLIS = 1_000;
@@ -39,6 +41,7 @@ final class Committer {
   private @Nullable Sync sync;
   private boolean changed;
   private long lastCutMillis;
+  private long lastPauseMillis;
   private volatile @Nullable TenonException trouble;
 
   private record Sync(
@@ -117,14 +120,20 @@ final class Committer {
     } else {
       interval =
           catchingUp
-              ? CATCHING_UP_MILLIS
+              ? catchingUpMillis()
               : unflushed > 0 ? OUTPUT_WAITING_MILLIS : CAUGHT_UP_MILLIS;
     }
     // The clock may be set back.
     return interval - Math.abs(surroundings.clock().millis() - lastCutMillis);
   }
 
+  private long catchingUpMillis() {
+    long affordable = CATCHING_UP_TIME_PER_CUT_TIME * lastPauseMillis;
+    return Math.min(LONGEST_MILLIS, Math.max(CATCHING_UP_MILLIS, affordable));
+  }
+
   private void cut(Jobs jobs) {
+    long startMillis = surroundings.clock().millis();
     List<CompletableFuture<Void>> waiters = awaitingCut;
     awaitingCut = new ArrayList<>();
     List<Runnable> effects = new ArrayList<>();
@@ -138,6 +147,7 @@ final class Committer {
     } finally {
       pause.stop(cutTime);
       lastCutMillis = surroundings.clock().millis();
+      lastPauseMillis = lastCutMillis - startMillis;
     }
     changed = false;
     CompletableFuture<Void> done =

@@ -65,7 +65,7 @@ final class PickFields implements Accumulator.Selecting {
     Document fields = fieldsOf(layer);
     // Mostly the two records' ranks and origins settle every field, whatever its values.
     boolean settled =
-        preference.isByRank() && !nullsLose && !layer.origin().equals(record.origin());
+        preference.isByRank() && !nullsLose && layer.origin().compareTo(record.origin()) != 0;
     boolean layerWins = settled && preference.compare(layer, record) < 0;
     Document.Builder survivors = null;
     for (Fields field = fields.fields(); field.next(); ) {

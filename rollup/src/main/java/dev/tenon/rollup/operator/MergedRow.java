@@ -199,8 +199,8 @@ final class MergedRow {
   }
 
   private boolean passesHaving() {
-    return plan.having().equals(Expression.Constant.TRUE)
-        || orNull(plan.having(), group.result(key)).isTrue();
+    Row result = plan.having() instanceof Expression.Constant ? Tuple.EMPTY : group.result(key);
+    return orNull(plan.having(), result).isTrue();
   }
 
   /** Adds this row to the tally, or with a sign of -1 takes it out. */

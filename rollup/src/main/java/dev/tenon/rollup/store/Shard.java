@@ -130,6 +130,13 @@ public final class Shard implements State {
     }
   }
 
+  /** Tells, inside {@link #write}, that keys with these {@link Store#hash}es come next. */
+  public void prefetch(long[] hashes) {
+    if (isWriter()) {
+      table.prefetch(hashes);
+    }
+  }
+
   /**
    * The entries that follow a key, which need not exist, in {@link Store#compareInScanOrder}. There
    * are {@code atLeast} of them unless the shard ends first, and usually the rest of a segment too.

@@ -103,6 +103,10 @@ public final class EntryTable {
     return stampBefore;
   }
 
+  public void prefetch(long[] hashes) {
+    heads.current().prefetch(hashes, heads.load().meanBytes());
+  }
+
   public void release() {
     heads.release();
     pieces.release();
@@ -117,6 +121,7 @@ public final class EntryTable {
     int mask = map.segments() - 1;
     map.forEach(
         (int) Long.reverse(position) & mask,
+        heads.load().meanBytes(),
         entry -> {
           long tag = entry.tag();
           if (tag >>> 1 > since) {

@@ -13,7 +13,11 @@ interface FixedMap {
 
   Slot openToWrite(HashedKey key);
 
-  void forEach(int segment, Consumer<Stored> visitor);
+  /** {@code entryBytes}, here and below, is a guess that only affects speed. */
+  void forEach(int segment, int entryBytes, Consumer<Stored> visitor);
+
+  /** Keys with these hashes are about to be opened. */
+  default void prefetch(long[] hashes, int entryBytes) {}
 
   /** An estimate of the memory in use, given the most that the map has held. */
   long residentBytes(long peakEntries, long peakBytes);

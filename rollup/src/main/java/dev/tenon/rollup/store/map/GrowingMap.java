@@ -102,7 +102,7 @@ final class GrowingMap {
 
   void growIfFull() {
     if (load().exceeds(capacity)) {
-      moveTo(load().times(factory.spareCapacityIsFree() && bytes < DOUBLES_FROM_BYTES ? 4 : 2));
+      moveTo(load().times(factory.spareCapacityIsFree() && bytes < DOUBLES_FROM_BYTES ? 8 : 2));
     }
   }
 
@@ -132,7 +132,7 @@ final class GrowingMap {
     FixedMap next = factory.create(newCapacity);
     try {
       for (int segment = 0; segment < map.segments(); segment++) {
-        map.forEach(segment, entry -> copy(entry, next));
+        map.forEach(segment, load().meanBytes(), entry -> copy(entry, next));
       }
     } catch (RuntimeException | Error e) {
       next.close();

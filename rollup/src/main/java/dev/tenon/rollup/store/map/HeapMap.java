@@ -47,7 +47,7 @@ final class HeapMap implements FixedMap {
   }
 
   @Override
-  public void forEach(int segment, Consumer<Stored> visitor) {
+  public void forEach(int segment, int entryBytes, Consumer<Stored> visitor) {
     segments.get(segment).values().forEach(visitor);
   }
 

@@ -5,6 +5,10 @@ public record Load(long entries, long bytes) {
   /** What an entry takes beside its key and value: a tag and two lengths. */
   static final int ENTRY_OVERHEAD_BYTES = 11;
 
+  int meanBytes() {
+    return (int) (bytes / Math.max(1, entries));
+  }
+
   Load times(double factor) {
     return new Load((long) (entries * factor), (long) (bytes * factor));
   }

@@ -76,7 +76,7 @@ public final class MapFactory {
     try (Slot slot = map.openToWrite(HashedKey.of(bytes))) {
       slot.set(0, bytes, 0, bytes.length);
     }
-    map.forEach(0, Stored::value);
+    map.forEach(0, 0, Stored::value);
     map.close();
   }
 }

@@ -23,7 +23,7 @@ final class OffHeapMap implements FixedMap {
   /** Fewer cost more cache misses and part-used pages; more, and a short scan reads too much. */
   private static final Load SEGMENT = new Load(2_048, 1 << 20);
 
-  private static final int CHUNKS_PER_ENTRY = 4;
+  private static final int CHUNKS_PER_ENTRY = 2;
   private static final int SMALLEST_CHUNK_BYTES = 8;
   private static final int LARGEST_CHUNK_BYTES = 256;
 
@@ -48,6 +48,7 @@ final class OffHeapMap implements FixedMap {
   }
 
   private final ChronicleMap<byte[], byte[]> map;
+  private final Prefetcher prefetcher;
   private final @Nullable Path file;
   private final int segments;
   private final int chunkBytes;
@@ -75,6 +76,7 @@ final class OffHeapMap implements FixedMap {
             .checksumEntries(false)
             .skipCloseOnExitHook(true);
     map = file == null ? builder.create() : builder.createPersistedTo(file.toFile());
+    prefetcher = new Prefetcher(map);
   }
 
   @Override
@@ -96,7 +98,13 @@ final class OffHeapMap implements FixedMap {
   }
 
   @Override
-  public void forEach(int segment, Consumer<Stored> visitor) {
+  public void prefetch(long[] hashes, int entryBytes) {
+    prefetcher.fetchKeys(hashes, entryBytes);
+  }
+
+  @Override
+  public void forEach(int segment, int entryBytes, Consumer<Stored> visitor) {
+    prefetcher.fetchSegment(segment, entryBytes);
     try (MapSegmentContext<byte[], byte[], ?> context = map.segmentContext(segment)) {
       context.forEachSegmentEntry(entry -> visitor.accept(new Visited(entry)));
     }
