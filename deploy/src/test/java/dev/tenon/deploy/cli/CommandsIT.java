@@ -28,6 +28,24 @@ class CommandsIT {
   private record Outcome(int status, String out, String err) {}
 
   @Test
+  void runPrintsEachSelectAndSummarisesDeadLetters() throws IOException {
+    Path script =
+        Files.writeString(
+            folder.resolve("sum.sql"),
+            """
+            CREATE STREAM s WITH (KAFKA_TOPIC='s');
+            CREATE COLLECTION c FROM s AS SELECT id, SUM(n) n FROM _input GROUP BY id;
+            INSERT INTO s (id, n) VALUES ('a', 1), ('a', 2), (NULL, 4);
+            SELECT * FROM c;
+            SELECT COUNT(*) AS records FROM s;
+            """);
+    Outcome run = tenon("run", script, "--output", "json");
+    assertThat(run.out).as(run.err).isEqualTo("{\"id\":\"a\",\"n\":3}\n{\"records\":3}\n");
+    assertThat(run.err).contains("c set aside 1 record, from s: ");
+    assertThat(run.status).isZero();
+  }
+
+  @Test
   void runPointsAtAMistake() throws IOException {
     Path script = Files.writeString(folder.resolve("typo.sql"), "SHOW STREAMS;\r\nSHOW STREEMS;");
     Outcome run = tenon("run", script);

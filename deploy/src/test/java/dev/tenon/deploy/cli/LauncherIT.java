@@ -75,12 +75,12 @@ class LauncherIT {
           Pattern.compile("curl '?http://[\\d.:]+([^' \\n]+)(?: -d '(.*)')?")
               .matcher(demo.output());
       List<String> replies = new ArrayList<>();
-      while (curl.find() && !curl.group(1).equals("/v1/sql")) {
+      while (curl.find()) {
         String body = curl.group(2);
         replies.add(
             (body == null ? tenon.get(curl.group(1)) : tenon.post(curl.group(1), body)).ok());
       }
-      assertThat(replies).hasSize(4);
+      assertThat(replies).hasSize(5);
       assertThat(replies.get(2)).contains("\"status\":\"delivered\"");
       assertThat(demo.terminate()).isZero();
     }

@@ -104,6 +104,19 @@ class LimitsIT {
   }
 
   @Test
+  void aSelectWaitsForItsClientAndEndsWhenItLeaves() throws IOException {
+    Socket reader = selectWithoutReading();
+    Socket second = open(post(SHOW.length(), "") + SHOW);
+    Socket third = open(post(SHOW.length(), "") + SHOW);
+    await()
+        .until(() -> second.getInputStream().available() + third.getInputStream().available() > 0);
+    tenon.post("/v1/sql", SHOW).refusal(503, "OVERLOADED");
+    assertThat(tenon.row("big", "1")).contains("xxx");
+    reader.close();
+    await().untilAsserted(() -> tenon.post("/v1/sql", SHOW).ok());
+  }
+
+  @Test
   void aReplyWhoseClientStallsIsBrokenOff() throws IOException {
     startWithBigRows(BRIEF.multipliedBy(3));
     Socket reader = open("GET /v1/backup HTTP/1.1\r\nHost: tenon\r\n\r\n");
@@ -118,6 +131,15 @@ class LimitsIT {
     String lookup = "GET /v1/tables/big/rows/1 HTTP/1.1\r\nHost: tenon\r\n";
     Socket eager = open((lookup + "\r\n").repeat(19) + lookup + "Connection: close\r\n\r\n");
     assertThat(readToEnd(eager).split("HTTP/1.1 200", -1)).hasSize(21);
+  }
+
+  /** Takes the only thread for statements, with a result larger than the sockets' buffers. */
+  private Socket selectWithoutReading() throws IOException {
+    startWithBigRows(LONG);
+    String select = "{\"sql\":\"SELECT * FROM big\"}";
+    Socket reader = open(post(select.length(), "") + select);
+    assertThat(reader.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 200");
+    return reader;
   }
 
   private void startWithBigRows(Duration stall) {

@@ -234,6 +234,23 @@ class RoutesIT {
   }
 
   @Test
+  void aSelectTakesParametersAndNamesTheColumnsThatAStarBrings() {
+    String body =
+        "{\"sql\":\"SELECT * FROM people WHERE name = :n\",\"parameters\":{\"n\":\"no\"}}";
+    assertThat(tenon.post("/v1/sql", body).ok())
+        .isEqualTo("{\"rows\":[{\"id\":false,\"name\":\"no\"}],\"columns\":[\"id\",\"name\"]}");
+  }
+
+  @Test
+  void aSelectThatFailsLateEndsItsJsonWithTheError() {
+    String failsAt = "SELECT pad, CAST(CASE WHEN n = %d THEN pad ELSE '1' END AS int) c FROM items";
+    tenon.sql(failsAt.formatted(1)).refusal(400, "INVALID_CAST");
+    var late = tenon.sql(failsAt.formatted(900));
+    assertThat(late.rows()).hasSize(900);
+    assertThat(((Document) late.json().get("error")).get("code")).hasToString("INVALID_CAST");
+  }
+
+  @Test
   void clearTextHttp2IsServedToo() throws Exception {
     HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_2).build();
     for (String path : List.of("profiles/rows/42?fresh=true", "stock/rows?limit=200&fresh=true")) {
