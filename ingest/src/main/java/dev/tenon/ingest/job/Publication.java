@@ -32,21 +32,22 @@ final class Publication {
     this.sentOnce = sentOnce;
   }
 
-  void flush(StoredRows rows, Parallel parallel) {
+  void flush(RunningJob relation, Parallel parallel) {
     if (changes.bytes() > 0) {
       (changes.bytes() < LEAST_BYTES_WORTH_SHARING ? Parallel.SERIAL : parallel)
-          .forEach(Store.SHARDS, shard -> flush(rows, shard));
+          .forEach(Store.SHARDS, shard -> flush(relation, shard));
     }
   }
 
-  private void flush(StoredRows rows, int shard) {
+  private void flush(RunningJob relation, int shard) {
+    StoredRows rows = relation.rows();
     Outbox.Batcher batcher = outbox.new Batcher();
     changes.take(
         shard,
         rows,
         net -> {
           DocumentRow row = net.row();
-          if (isWanted(net, rows, sentOnce.shard(shard))) {
+          if (isWanted(net, relation, sentOnce.shard(shard))) {
             byte[] key = encoder.key(net.key(), rows.keyColumns());
             byte[] value = row == null ? null : encoder.value(row.document());
             batcher.add(new Topics.Outgoing(plan.topic(), key, value));
@@ -55,21 +56,20 @@ final class Publication {
     batcher.flush();
   }
 
-  private boolean isWanted(NetChanges.Net net, StoredRows rows, Shard sent) {
+  private boolean isWanted(NetChanges.Net net, RunningJob relation, Shard sent) {
     return switch (plan.mode()) {
       case CHANGES -> true;
       case UPSERTS -> net.row() != null;
-      case ONCE -> isFirstSight(net, rows, sent);
+      case ONCE -> isFirstSight(net, relation, sent);
     };
   }
 
-  /**
-   * A row that is only hidden is still the same row when it returns; one that was removed is not.
-   */
-  private static boolean isFirstSight(NetChanges.Net net, StoredRows rows, Shard sent) {
+  /** A key is remembered for good, unless its row expires: retention must free all the space. */
+  private static boolean isFirstSight(NetChanges.Net net, RunningJob relation, Shard sent) {
     byte[] key = net.key().bytes();
     if (net.row() == null) {
-      if (!rows.isStored(net.key())) {
+      boolean expires = ((Plan.Stored) relation.job().plan()).retention().isLimited();
+      if (expires && !relation.rows().isStored(net.key())) {
         sent.write(() -> sent.delete(key));
       }
       return false;

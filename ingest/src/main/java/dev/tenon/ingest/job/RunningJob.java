@@ -91,9 +91,8 @@ public final class RunningJob {
     return spaceId / SPACES_PER_JOB;
   }
 
-  /** A standby reads again what its predecessor has already sent to the dead-letter topic. */
   private void setAside(Rejection rejection) {
-    deadLetters.add(rejection, job.standby() ? null : job.deadLetterTopic());
+    deadLetters.add(rejection, job.deadLetterTopic());
   }
 
   public Job job() {
@@ -177,7 +176,7 @@ public final class RunningJob {
 
   public void flushOutput() {
     if (publication != null) {
-      publication.flush(((RelationInput) inputs.get(0)).upstream().rows(), surroundings.parallel());
+      publication.flush(((RelationInput) inputs.get(0)).upstream(), surroundings.parallel());
     }
   }
 

@@ -141,6 +141,8 @@ public sealed interface Plan {
     default Set<Integer> requiredInputs() {
       return Set.of();
     }
+
+    Retention retention();
   }
 
   /**
@@ -241,6 +243,11 @@ public sealed interface Plan {
     @Override
     public boolean isKeyedByShownKey() {
       return false;
+    }
+
+    @Override
+    public Retention retention() {
+      return rules.retention();
     }
 
     @Override
