@@ -142,7 +142,9 @@ public sealed interface Plan {
       return Set.of();
     }
 
-    Retention retention();
+    default Retention retention() {
+      return Retention.FOREVER;
+    }
   }
 
   /**
