@@ -2,11 +2,18 @@ package dev.tenon.query.http;
 
 import dev.tenon.query.database.Database;
 import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.JobStatus;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
 import io.vertx.core.buffer.Buffer;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Health, metrics and backups. */
 final class OperatorRoutes {
@@ -30,12 +37,29 @@ final class OperatorRoutes {
   }
 
   void ready(Call call) {
+    String trouble = trouble();
     if (!database.get().isReady()) {
       throw new TenonException(
           ErrorCode.NOT_READY,
-          "Tenon has not caught up with what its inputs held at start. /metrics shows their lag.");
+          "Tenon has not caught up with what its inputs held at start. "
+              + Objects.requireNonNullElse(trouble, "/metrics shows their lag."));
     }
-    call.reply(Document.builder().add("status", "ready").build());
+    Value shown = trouble == null ? Missing.ABSENT : TextValue.of(trouble);
+    call.reply(Document.builder().add("status", "ready").add("trouble", shown).build());
+  }
+
+  /** Why some job or input has stopped, if any has. */
+  private @Nullable String trouble() {
+    return database.get().engine().status().stream()
+        .flatMap(OperatorRoutes::troubles)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static Stream<String> troubles(JobStatus job) {
+    return Stream.concat(
+        Stream.ofNullable(job.trouble()).map(trouble -> job.job().name() + ": " + trouble),
+        job.inputs().stream().flatMap(input -> Stream.ofNullable(input.gap())));
   }
 
   void metrics(Call call) {
