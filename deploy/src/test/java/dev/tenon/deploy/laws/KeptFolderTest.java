@@ -1,0 +1,82 @@
+package dev.tenon.deploy.laws;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.deploy.daemon.BrokerChoice;
+import dev.tenon.deploy.testing.TestDaemon;
+import dev.tenon.ingest.memory.MemoryBroker;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Value;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Every release opens the data folders of those before it. docs/storage.md says how to make one.
+ */
+class KeptFolderTest {
+  @TempDir Path scratch;
+
+  @BeforeAll
+  static void generateIfAsked(@TempDir Path folder) throws IOException {
+    String name = System.getProperty("tenon.generate");
+    if (name != null) {
+      new KeptFolder(KeptFolder.ALL.resolve(name)).generate(folder);
+    }
+  }
+
+  static List<KeptFolder> folders() throws IOException {
+    try (Stream<Path> roots = Files.list(KeptFolder.ALL)) {
+      return roots.sorted().map(KeptFolder::new).toList();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("folders")
+  void itsRowsAreAllThereAndIngestionAndPublishingGoOn(KeptFolder kept) throws IOException {
+    MemoryBroker broker = kept.unpack(scratch.resolve("kept"));
+    int publishedBefore = broker.messages("accounts_out").size();
+    MemoryBroker newBroker = new MemoryBroker(InstantSource.system());
+    try (TestDaemon opened =
+            TestDaemon.start(scratch.resolve("kept"), new BrokerChoice.Given(broker));
+        TestDaemon rebuilt =
+            TestDaemon.start(scratch.resolve("new"), new BrokerChoice.Given(newBroker))) {
+      opened.sql("CHECKPOINT").ok();
+      assertThat(KeptFolder.contentsOf(opened)).isEqualTo(kept.contents());
+      assertThat(opened.database().engine().status().stream().flatMap(job -> job.inputs().stream()))
+          .allSatisfy(input -> assertThat(input.records()).as("records read again").isZero());
+      assertThat(broker.messages("accounts_out")).hasSizeGreaterThan(publishedBefore);
+
+      opened.sql(kept.script("later") + "CHECKPOINT").ok();
+      rebuilt
+          .sql(kept.script("snapshot") + kept.script("log") + kept.script("later") + "CHECKPOINT")
+          .ok();
+      assertThat(KeptFolder.contentsOf(opened))
+          .isEqualTo(KeptFolder.contentsOf(rebuilt))
+          .isNotEqualTo(kept.contents());
+      for (String topic : KeptFolder.outputTopicsOf(opened)) {
+        assertThat(compacted(broker, topic)).isEqualTo(compacted(newBroker, topic));
+      }
+    }
+  }
+
+  private static Map<Value, Value> compacted(MemoryBroker broker, String topic) {
+    Map<Value, Value> latest = new HashMap<>();
+    broker
+        .messages(topic)
+        .forEach(
+            message ->
+                latest.put(KeptFolder.text(message.key()), KeptFolder.text(message.value())));
+    latest.values().removeIf(Missing.NULL::equals);
+    return latest;
+  }
+}

@@ -1,0 +1,6 @@
+INSERT INTO owners (id, seq, name) VALUES (4, 1, 'Noor');
+
+INSERT INTO payments (_key, id, seq, amount, shop, note) VALUES
+  ('1', 1, 25, 30, 'tailor', 'hem '),
+  ('2', 2, 20, 9.99, 'florist', NULL),
+  ('5', NULL, 20, 2, 'bakery', NULL);

@@ -1,0 +1,46 @@
+CREATE STREAM owners;
+CREATE STREAM payments WITH (PARTITIONS=2);
+
+-- Every merge function. The notes of account 1 are long enough to take several pages.
+CREATE COLLECTION accounts WITH (KAFKA_TOPIC='accounts_out') FROM owners REQUIRED, payments AS
+SELECT id,
+       ARBITRARY(name) AS name,
+       MAX_BY(i.*, seq) FILTER (WHERE _source = 'owners') AS owner,
+       MAX_BY(amount, seq) AS last_amount,
+       MIN_BY(amount, seq) AS first_amount,
+       MIN(amount) AS least_amount,
+       MAX(amount) AS greatest_amount,
+       SUM(amount) AS total,
+       SUM(CAST(amount AS float)) AS float_total,
+       AVG(amount) AS mean,
+       COUNT(*) AS records,
+       COUNT(DISTINCT shop) AS shops,
+       COUNT_IF(amount > 5) AS large,
+       BOOL_AND(amount > 0) AS all_positive,
+       BOOL_OR(amount > 20) AS any_huge,
+       APPROX_DISTINCT(shop) AS about_shops,
+       ARRAY_AGG(REPEAT(note, 150) ORDER BY seq) AS notes,
+       ARRAY_AGG(DISTINCT shop ORDER BY shop LIMIT 2) AS first_shops,
+       MAP_AGG(shop, amount) AS by_shop,
+       HMAP_AGG(shop, amount > 5) AS large_by_shop
+FROM _input i
+GROUP BY id;
+
+CREATE COLLECTION raw_payments FROM payments;
+
+-- Its input withdraws what it gave.
+CREATE COLLECTION overall AS SELECT MAX(records) AS busiest, SUM(total) AS total FROM accounts;
+
+INSERT INTO owners (id, seq, name, city) VALUES (1, 1, 'Ilse', 'Graz'), (2, 1, 'Tomé', 'Faro');
+
+-- Account 3 stays hidden until it has an owner. A record without an id is a dead letter.
+INSERT INTO payments (_key, id, seq, amount, shop, note) VALUES
+  ('1', 1, 10, 4.50, 'bakery', 'rye '),
+  ('1', 1, 20, 12, 'garage', 'oil '),
+  ('1', 1, 30, 3.25, 'bakery', 'bun '),
+  ('1', 1, 40, 8, 'florist', 'iris'),
+  ('1', 1, 50, 1, 'kiosk', 'gum '),
+  ('1', 1, 60, 6, 'kiosk', 'map '),
+  ('2', 2, 10, -2, 'garage', NULL),
+  ('3', 3, 10, 7, 'kiosk', NULL),
+  ('4', NULL, 10, 1, 'kiosk', NULL);
