@@ -3,6 +3,7 @@ package dev.tenon.deploy.laws;
 import dev.tenon.query.database.Database;
 import dev.tenon.query.database.QueryLimits;
 import dev.tenon.query.database.Request;
+import dev.tenon.rollup.engine.ChangeStream;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.DeadLetter;
 import dev.tenon.rollup.engine.Engine;
@@ -83,6 +84,11 @@ final class RecordingEngine implements Engine {
 
   @Override
   public Cursor<DocumentRow> read(Input.Records input) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public ChangeStream subscribe(ChangeStream.Request request, Runnable onEvents) {
     throw new UnsupportedOperationException();
   }
 

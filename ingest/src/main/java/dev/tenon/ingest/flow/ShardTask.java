@@ -35,6 +35,7 @@ final class ShardTask implements Operator.Context {
   private final Operator operator;
   private final Tally tally;
   private final List<Follower> followers;
+  private final Watchlist watchlist;
   private final Consumer<Rejection> deadLetters;
   private long nextDueMicros;
 
@@ -50,10 +51,12 @@ final class ShardTask implements Operator.Context {
       Plan.Keyed node,
       Job job,
       List<Follower> followers,
+      Watchlist watchlist,
       Consumer<Rejection> deadLetters) {
     this.index = index;
     this.shard = shard;
     this.followers = followers;
+    this.watchlist = watchlist;
     this.deadLetters = deadLetters;
     operator = PlanOperators.operatorFor(node, job);
     tally = shard.read(state -> new Tally(job.inputs().size(), state));
@@ -83,6 +86,7 @@ final class ShardTask implements Operator.Context {
   /** A fault that has changed nothing costs only this key's records. Any other stops the node. */
   private void applyOrSetAside(KeyChanges group) {
     keyHadEffects = false;
+    watchlist.touch(group.key());
     try {
       operator.apply(group.key(), group.changes(), this);
     } catch (RuntimeException failure) {
@@ -110,7 +114,9 @@ final class ShardTask implements Operator.Context {
             if (timer.dueMicros() == SWEEP) {
               keys += sweepAfter(timer.key());
             } else {
-              operator.onTimer(Key.ofBytes(timer.key()), timer.dueMicros(), this);
+              Key key = Key.ofBytes(timer.key());
+              watchlist.touch(key);
+              operator.onTimer(key, timer.dueMicros(), this);
             }
           }
         });
@@ -121,7 +127,9 @@ final class ShardTask implements Operator.Context {
     List<Shard.Entry> entries = shard.scan(last.length == 0 ? null : last, KEYS_PER_WRITE);
     for (Shard.Entry entry : entries) {
       if (EntryKind.isRow(entry.key())) {
-        operator.onSweep(Key.ofBytes(entry.key()), this);
+        Key key = Key.ofBytes(entry.key());
+        watchlist.touch(key);
+        operator.onSweep(key, this);
       }
     }
     if (!entries.isEmpty()) {

@@ -25,12 +25,14 @@ public final class Stage {
   private final Space space;
   private final List<ShardTask> shards = new ArrayList<>();
   private final List<Follower> followers = new ArrayList<>();
+  private final Watchlist watchlist = new Watchlist();
   private @Nullable Parcel waiting;
 
   Stage(Plan.Keyed node, Job job, Space space, Consumer<Rejection> deadLetters) {
     this.space = space;
     for (int index = 0; index < Store.SHARDS; index++) {
-      shards.add(new ShardTask(index, space.shard(index), node, job, followers, deadLetters));
+      shards.add(
+          new ShardTask(index, space.shard(index), node, job, followers, watchlist, deadLetters));
     }
     if (PlanOperators.hasStandingRow(node)) {
       waiting = new Parcel();
@@ -40,6 +42,10 @@ public final class Stage {
 
   public Space space() {
     return space;
+  }
+
+  public Watchlist watchlist() {
+    return watchlist;
   }
 
   public void follow(Follower follower) {

@@ -1,5 +1,6 @@
 package dev.tenon.ingest.node;
 
+import dev.tenon.ingest.changes.Subscriptions;
 import dev.tenon.ingest.job.RunningJob;
 import dev.tenon.ingest.job.Surroundings;
 import dev.tenon.rollup.error.TenonException;
@@ -34,6 +35,7 @@ final class Committer {
 
   private final Store store;
   private final Surroundings surroundings;
+  private final Subscriptions subscriptions;
   private final Timer cutTime;
   private final Timer syncTime;
 
@@ -49,7 +51,8 @@ final class Committer {
       List<Runnable> effects,
       List<CompletableFuture<Void>> waiters) {}
 
-  Committer(Surroundings surroundings, MeterRegistry meters) {
+  Committer(Surroundings surroundings, Subscriptions subscriptions, MeterRegistry meters) {
+    this.subscriptions = subscriptions;
     this.surroundings = surroundings;
     store = surroundings.store();
     lastCutMillis = surroundings.clock().millis();
@@ -96,11 +99,20 @@ final class Committer {
       finish(finished);
       return true;
     }
+    if (subscriptions.awaitsCut() && isAllDurable() && awaitingCut.isEmpty()) {
+      subscriptions.cut();
+      subscriptions.deliver();
+      return true;
+    }
     if (millisUntilDue(jobs, catchingUp) > 0) {
       return false;
     }
     cut(jobs);
     return true;
+  }
+
+  private boolean isAllDurable() {
+    return !changed && trouble == null && store.dirtyEntries() == 0;
   }
 
   long millisUntilDue(Jobs jobs, boolean catchingUp) {
@@ -115,6 +127,8 @@ final class Committer {
         || unflushed > MOST_UNFLUSHED_BYTES
         || store.dirtyEntries() > MOST_DIRTY_ENTRIES) {
       return 0;
+    } else if (subscriptions.awaitsCut()) {
+      interval = OUTPUT_WAITING_MILLIS;
     } else if (!changed && !store.awaitsCommit()) {
       return Long.MAX_VALUE;
     } else {
@@ -139,6 +153,8 @@ final class Committer {
     List<Runnable> effects = new ArrayList<>();
     Timer.Sample pause = Timer.start();
     jobs.inOrder().forEach(job -> effects.add(job.prepareCommit()));
+    subscriptions.cut();
+    effects.add(subscriptions::deliver);
     try {
       store.cut(surroundings.parallel());
     } catch (TenonException failure) {

@@ -1,5 +1,6 @@
 package dev.tenon.ingest.node;
 
+import dev.tenon.ingest.changes.Subscriptions;
 import dev.tenon.ingest.flow.Dispatch;
 import dev.tenon.ingest.flow.Follower;
 import dev.tenon.ingest.flow.StoredRows;
@@ -25,7 +26,8 @@ final class Deployment {
    * Starts the new jobs and hands each replaced job's followers to its successor. The caller then
    * shows the result to readers, and stops the jobs that are not in it.
    */
-  static Jobs apply(Jobs current, List<Job> wanted, Surroundings surroundings) {
+  static Jobs apply(
+      Jobs current, List<Job> wanted, Surroundings surroundings, Subscriptions subscriptions) {
     List<RunningJob> running = new ArrayList<>();
     for (Job job : wanted) {
       RunningJob existing = current.withId(job.id());
@@ -42,7 +44,7 @@ final class Deployment {
           && predecessor != null
           && !predecessor.equals(job)
           && job.hasRows()) {
-        takeOver(predecessor, job, next, surroundings.parallel());
+        takeOver(predecessor, job, next, surroundings.parallel(), subscriptions);
       }
       if (!current.inOrder().contains(job)) {
         for (RelationInput input : job.inputs(RelationInput.class)) {
@@ -53,14 +55,21 @@ final class Deployment {
     return next;
   }
 
-  private static void takeOver(RunningJob old, RunningJob successor, Jobs next, Parallel parallel) {
+  private static void takeOver(
+      RunningJob old,
+      RunningJob successor,
+      Jobs next,
+      Parallel parallel,
+      Subscriptions subscriptions) {
     old.markReplaced();
-    List<RelationInput> followers =
+    List<RelationInput> inputs =
         next.inOrder().stream()
             .flatMap(job -> job.inputs(RelationInput.class).stream())
             .filter(input -> input.follows(old))
             .toList();
-    followers.forEach(input -> input.connect(successor));
+    inputs.forEach(input -> input.connect(successor));
+    List<Follower> followers = new ArrayList<>(inputs);
+    followers.addAll(subscriptions.handOver(old.rows(), successor.rows()));
     if (followers.isEmpty()) {
       return;
     }

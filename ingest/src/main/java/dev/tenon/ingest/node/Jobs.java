@@ -2,6 +2,7 @@ package dev.tenon.ingest.node;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.ingest.flow.StoredRows;
 import dev.tenon.ingest.job.RelationInput;
 import dev.tenon.ingest.job.RunningJob;
 import java.util.Collection;
@@ -46,6 +47,11 @@ record Jobs(List<RunningJob> inOrder, Map<String, RunningJob> byName) {
       }
       ordered.add(job);
     }
+  }
+
+  @Nullable StoredRows rowsOf(String name) {
+    RunningJob job = byName.get(name);
+    return job != null && job.hasRows() ? job.rows() : null;
   }
 
   @Nullable RunningJob withId(long id) {

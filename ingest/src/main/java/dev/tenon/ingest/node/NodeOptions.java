@@ -1,5 +1,6 @@
 package dev.tenon.ingest.node;
 
+import dev.tenon.ingest.changes.SubscriptionLimits;
 import java.time.InstantSource;
 
 /**
@@ -7,7 +8,16 @@ import java.time.InstantSource;
  * @param deadLetterBytes kept for each table or collection; beyond it the oldest go
  */
 public record NodeOptions(
-    int threads, long maxStateBytes, long deadLetterBytes, InstantSource clock) {
+    int threads,
+    long maxStateBytes,
+    long deadLetterBytes,
+    InstantSource clock,
+    SubscriptionLimits subscriptions) {
+
+  public NodeOptions(int threads, long maxStateBytes, long deadLetterBytes, InstantSource clock) {
+    this(threads, maxStateBytes, deadLetterBytes, clock, SubscriptionLimits.defaults());
+  }
+
   public static NodeOptions defaults() {
     return new NodeOptions(
         Runtime.getRuntime().availableProcessors(),

@@ -3,6 +3,7 @@ package dev.tenon.ingest.node;
 import dev.tenon.ingest.broker.Broker;
 import dev.tenon.ingest.job.RunningJob;
 import dev.tenon.ingest.job.Surroundings;
+import dev.tenon.rollup.engine.ChangeStream;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.DeadLetter;
 import dev.tenon.rollup.engine.Engine;
@@ -63,7 +64,7 @@ public class SteppedEngine implements Engine {
             options.clock(),
             options.deadLetterBytes(),
             wake);
-    stepper = new Stepper(surroundings, options.maxStateBytes(), meters);
+    stepper = new Stepper(surroundings, options, meters);
     Gauge.builder("tenon.state.memory", store, Store::memoryBytes)
         .description("Memory that all state takes")
         .baseUnit("bytes")
@@ -117,6 +118,11 @@ public class SteppedEngine implements Engine {
         throw shuttingDown();
       }
     }
+  }
+
+  @Override
+  public ChangeStream subscribe(ChangeStream.Request request, Runnable onEvents) {
+    return stepper.subscriptions.subscribe(request, onEvents);
   }
 
   static TenonException shuttingDown() {

@@ -1,5 +1,6 @@
 package dev.tenon.ingest.node;
 
+import dev.tenon.ingest.changes.Subscriptions;
 import dev.tenon.ingest.job.RunningJob;
 import dev.tenon.ingest.job.Surroundings;
 import dev.tenon.rollup.error.TenonException;
@@ -29,6 +30,7 @@ final class Stepper {
   final Surroundings surroundings;
   final Committer committer;
   final Housekeeper housekeeper;
+  final Subscriptions subscriptions;
   private final Brakes brakes;
   private final ProgressLog progress = new ProgressLog();
 
@@ -47,11 +49,14 @@ final class Stepper {
 
   private record Condition(BooleanSupplier holds, CompletableFuture<Void> met) {}
 
-  Stepper(Surroundings surroundings, long maxStateBytes, MeterRegistry meters) {
+  Stepper(Surroundings surroundings, NodeOptions options, MeterRegistry meters) {
     this.surroundings = surroundings;
-    committer = new Committer(surroundings, meters);
+    subscriptions =
+        new Subscriptions(
+            options.subscriptions(), surroundings.clock(), surroundings.wake(), meters);
+    committer = new Committer(surroundings, subscriptions, meters);
     housekeeper = new Housekeeper(surroundings);
-    brakes = new Brakes(surroundings.store(), maxStateBytes);
+    brakes = new Brakes(surroundings.store(), options.maxStateBytes());
   }
 
   Jobs jobs() {
@@ -80,6 +85,7 @@ final class Stepper {
       committer.noteChange();
     }
     worked |= checkConditions();
+    subscriptions.step(jobs::rowsOf);
     progress.look(jobs, surroundings.clock().millis());
     worked |= committer.step(jobs, progress.isCatchingUp());
     housekeeper.step();
@@ -161,11 +167,14 @@ final class Stepper {
   /** Only for the stepping thread. */
   void deploy(List<Job> wanted) {
     Jobs before = jobs;
-    jobs = Deployment.apply(before, wanted, surroundings);
+    jobs = Deployment.apply(before, wanted, surroundings, subscriptions);
     for (RunningJob job : before.inOrder()) {
       if (!jobs.inOrder().contains(job)) {
         long id = job.job().id();
         stopping.add(id);
+        if (job.hasRows()) {
+          subscriptions.drop(job.rows());
+        }
         var unused = job.stop().thenCompose(released -> run(() -> forget(id)));
       }
     }
@@ -200,6 +209,7 @@ final class Stepper {
   /** There will be no more steps: fails all who wait, and all who ask from now on. */
   void end(TenonException reason) {
     ended = reason;
+    subscriptions.end(reason);
     unanswered.values().forEach(answer -> answer.completeExceptionally(reason));
   }
 }

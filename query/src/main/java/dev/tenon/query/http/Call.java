@@ -145,6 +145,12 @@ final class Call {
     return () -> context.owner().cancelTimer(timer);
   }
 
+  /** Takes the step again and again, until the call is over. */
+  void every(Duration period, Runnable step) {
+    long timer = context.owner().setPeriodic(period.toMillis(), id -> attempt(step));
+    whenOver(() -> context.owner().cancelTimer(timer));
+  }
+
   private void attempt(Runnable step) {
     try {
       if (!over) {

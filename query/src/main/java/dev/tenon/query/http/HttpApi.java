@@ -41,6 +41,7 @@ public final class HttpApi implements AutoCloseable {
 
   private final Vertx vertx;
   private final Router router;
+  private final ChangesRoute changes;
   private final List<Workers> workers;
   private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
   private volatile @Nullable Database database;
@@ -53,9 +54,11 @@ public final class HttpApi implements AutoCloseable {
     Workers scrapes = new Workers("scrapes", 1, 16, stall);
     Workers backups = new Workers("backups", 1, 1, stall);
     workers = List.of(statements, requests, scrapes, backups);
+    changes = new ChangesRoute(this::database, limits);
     List<Route> routes =
         Routes.of(
             new TableRoutes(this::database, requests),
+            changes,
             new SqlRoute(this::database, statements),
             new OperatorRoutes(this::database, metrics, scrapes, backups));
     Connections connections = new Connections(limits, registry);
@@ -149,6 +152,7 @@ public final class HttpApi implements AutoCloseable {
   /** Gives the calls at work a moment to finish, then cancels them. */
   @Override
   public void close() {
+    changes.stop();
     join(
         Future.join(servers.stream().map(server -> server.shutdown(GRACE)).toList())
             .otherwiseEmpty());

@@ -24,8 +24,11 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +86,30 @@ final class KeySearch {
       return find(several.toList(), KeySearch::timeReading, relation::get);
     }
     return row;
+  }
+
+  /**
+   * Every key that a query parameter can mean, since no row need be there yet to decide it. A key
+   * of several columns is given as JSON.
+   */
+  static Set<Key> meanings(Relation relation, String text) {
+    Set<Key> keys = new LinkedHashSet<>();
+    Function<Key, @Nullable Key> collect =
+        key -> {
+          keys.add(key);
+          return null;
+        };
+    List<String> columns = relation.keyColumns();
+    Value spelled = Objects.requireNonNullElse(anyReading(text), TextValue.of(text));
+    if (columns.size() == 1) {
+      find(List.of(TextValue.of(text)), KeySearch::anyReading, collect);
+    } else {
+      find(parts(relation, spelled), KeySearch::timeReading, collect);
+    }
+    if (columns.equals(TableRules.RECORD_KEY) && spelled instanceof ArrayValue several) {
+      find(several.toList(), KeySearch::timeReading, collect);
+    }
+    return keys;
   }
 
   private static boolean fits(Relation relation, int parts) {

@@ -6,12 +6,14 @@ import java.util.List;
 final class Routes {
   private Routes() {}
 
-  static List<Route> of(TableRoutes tables, SqlRoute sql, OperatorRoutes operator) {
+  static List<Route> of(
+      TableRoutes tables, ChangesRoute changes, SqlRoute sql, OperatorRoutes operator) {
     return List.of(
         Route.get("/v1/tables/{name}/rows/{key}", tables::row, "fresh"),
         Route.post("/v1/tables/{name}/lookup", tables::lookup, "fresh"),
         Route.get("/v1/tables/{name}/rows", tables::page, "limit", "cursor", "fresh"),
         Route.get("/v1/tables/{name}/explain/{key}", tables::explain, "fresh"),
+        Route.get("/v1/tables/{name}/changes", changes::follow, "key", "fresh"),
         Route.post("/v1/streams/{name}/records", tables::write, "key"),
         Route.post("/v1/sql", sql::execute, "fresh"),
         Route.get("/v1/backup", operator::backup),

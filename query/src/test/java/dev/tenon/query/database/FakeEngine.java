@@ -1,5 +1,6 @@
 package dev.tenon.query.database;
 
+import dev.tenon.rollup.engine.ChangeStream;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.DeadLetter;
 import dev.tenon.rollup.engine.Engine;
@@ -105,6 +106,11 @@ final class FakeEngine implements Engine, Topics {
 
   @Override
   public CompletableFuture<Void> checkpoint(Duration patience) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public ChangeStream subscribe(ChangeStream.Request request, Runnable onEvents) {
     throw new UnsupportedOperationException();
   }
 

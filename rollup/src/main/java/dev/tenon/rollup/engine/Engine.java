@@ -36,6 +36,14 @@ public interface Engine {
    */
   @Nullable Relation open(String name);
 
+  /**
+   * A relation's current rows and then its changes, with no gap. The caller closes the stream.
+   *
+   * @param onEvents called, on any thread, when there may be more to poll. It must not block
+   * @throws TenonException if there are too many subscribers
+   */
+  ChangeStream subscribe(ChangeStream.Request request, Runnable onEvents);
+
   /** Blocks while it reads. The records that the topic holds now, less the unreadable ones. */
   Cursor<DocumentRow> read(Input.Records input);
 

@@ -1,0 +1,115 @@
+package dev.tenon.deploy.laws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.ingest.changes.SubscriptionLimits;
+import dev.tenon.ingest.memory.MemoryBroker;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.ingest.node.SteppedEngine;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.store.Backing;
+import dev.tenon.rollup.store.Parallel;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.store.disk.SimulatedDisk;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** An engine that a test steps by hand, with a clock and background tasks of the test's own. */
+final class SteppedNode implements AutoCloseable {
+  final SimulatedDisk disk = new SimulatedDisk(1);
+  final SteppedEngine engine;
+  private final Store store = Store.open(disk, Backing.HEAP);
+  private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
+  private final List<Runnable> background = new ArrayList<>();
+  private final MemoryBroker broker;
+  private final Iterator<List<Job>> deployments;
+  private Instant now = Instant.EPOCH;
+  private long deployed;
+
+  /** The statements take effect one {@link #deployNext} at a time. */
+  SteppedNode(SubscriptionLimits limits, String... statements) {
+    InstantSource clock = () -> now;
+    broker = new MemoryBroker(clock);
+    deployments = RecordingEngine.deploymentsOf(List.of(statements), broker).iterator();
+    NodeOptions options = new NodeOptions(1, Long.MAX_VALUE, 1 << 20, clock, limits);
+    engine =
+        new SteppedEngine(
+            store, broker, options, meters, Parallel.SERIAL, background::add, () -> {});
+    while (engine.status().isEmpty()) {
+      deployNext();
+      settle();
+    }
+  }
+
+  void deployNext() {
+    var unused =
+        engine.deploy(Document.builder().add("version", ++deployed).build(), deployments.next());
+  }
+
+  /** Single quotes stand for double ones. */
+  void send(String json) {
+    byte[] value = json.replace('\'', '"').getBytes(UTF_8);
+    broker.write(List.of(new Topics.Outgoing("events", null, value))).join();
+  }
+
+  void pass(Duration time) {
+    now = now.plus(time);
+  }
+
+  /** A step leaves its sync undone until this is called. */
+  void runBackground() {
+    List<Runnable> tasks = List.copyOf(background);
+    background.clear();
+    tasks.forEach(Runnable::run);
+  }
+
+  /** Goes on until all that can be has been merged and committed. */
+  void settle() {
+    for (int quietSteps = 0; quietSteps < 3; ) {
+      pass(Duration.ofMillis(250));
+      quietSteps = engine.step() ? 0 : quietSteps + 1;
+      runBackground();
+    }
+  }
+
+  Map<Key, Document> rows(String name) {
+    Map<Key, Document> rows = new HashMap<>();
+    try (Relation relation = engine.open(name)) {
+      Key cursor = null;
+      do {
+        Relation.Page page = relation.scan(cursor, 10_000);
+        page.rows().forEach(row -> rows.put(row.id(), row.document()));
+        cursor = page.next();
+      } while (cursor != null);
+    }
+    return rows;
+  }
+
+  long gauge(String name) {
+    return (long) meters.get(name).gauge().value();
+  }
+
+  long cuts() {
+    return meters.get("tenon.commit.cut").timer().count();
+  }
+
+  long syncs() {
+    return meters.get("tenon.commit.sync").timer().count();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+}
