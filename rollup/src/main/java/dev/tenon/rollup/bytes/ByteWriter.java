@@ -107,6 +107,24 @@ public final class ByteWriter {
     writeBytes(source);
   }
 
+  /** The number in decimal ASCII digits. */
+  public void writeDigits(long value) {
+    if (value < 0) {
+      writeAscii(Long.toString(value));
+      return;
+    }
+    int count = 1;
+    for (long rest = value; rest >= 10; rest /= 10) {
+      count++;
+    }
+    reserve(count);
+    size += count;
+    long rest = value;
+    for (int position = size - 1; position >= size - count; position--, rest /= 10) {
+      array[position] = (byte) ('0' + rest % 10);
+    }
+  }
+
   public void writeAscii(String text) {
     reserve(text.length());
     for (int i = 0; i < text.length(); i++) {
@@ -116,7 +134,12 @@ public final class ByteWriter {
 
   private void reserve(int count) {
     if (count > array.length - size) {
-      array = Arrays.copyOf(array, Math.max(Math.addExact(size, count), 2 * array.length));
+      grow(count);
     }
+  }
+
+  /** Apart, so that the compiler's copies of every write stay small. */
+  private void grow(int count) {
+    array = Arrays.copyOf(array, Math.max(Math.addExact(size, count), 2 * array.length));
   }
 }

@@ -117,16 +117,23 @@ final class JsonScanner {
   private static int skipPlainAscii(byte[] text, int start) {
     int position = start;
     for (; position + Long.BYTES <= text.length; position += Long.BYTES) {
-      long word = ByteReader.longAt(text, position);
-      long quote = (word ^ (ONES * '"')) - ONES;
-      long backslash = (word ^ (ONES * '\\')) - ONES;
-      long control = word - ONES * ' ';
-      long special = (quote | backslash | control | word) & HIGH_BITS;
+      long special = specialBytes(ByteReader.longAt(text, position));
       if (special != 0) {
         return position + Long.numberOfTrailingZeros(special) / Byte.SIZE;
       }
     }
     return position;
+  }
+
+  /**
+   * Sets the high bit of each quote, backslash, control character and byte beyond ASCII. It may set
+   * it in later bytes too, but never in a plain one before any of the first three kinds.
+   */
+  static long specialBytes(long word) {
+    long quote = (word ^ (ONES * '"')) - ONES;
+    long backslash = (word ^ (ONES * '\\')) - ONES;
+    long control = word - ONES * ' ';
+    return (quote | backslash | control | word) & HIGH_BITS;
   }
 
   private void readEscapedString(int start) {

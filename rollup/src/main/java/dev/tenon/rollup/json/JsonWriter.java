@@ -1,10 +1,12 @@
 package dev.tenon.rollup.json;
 
+import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.value.ArrayValue;
 import dev.tenon.rollup.value.BooleanValue;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Fields;
+import dev.tenon.rollup.value.IntValue;
 import dev.tenon.rollup.value.NumberValue;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
@@ -17,6 +19,8 @@ public final class JsonWriter {
   public static void write(Value value, ByteWriter out) {
     if (value instanceof TextValue text) {
       writeText(text, out);
+    } else if (value instanceof IntValue integer) {
+      out.writeDigits(integer.value());
     } else if (value instanceof NumberValue number && number.isFinite()) {
       out.writeAscii(number.toString());
     } else if (value instanceof Document document) {
@@ -63,7 +67,7 @@ public final class JsonWriter {
     int end = text.end();
     int unwritten = text.start();
     out.writeByte('"');
-    for (int i = unwritten; i < end; i++) {
+    for (int i = skipPlain(bytes, unwritten, end); i < end; i++) {
       int next = bytes[i] & 0xFF;
       if (next < ' ' || next == '"' || next == '\\') {
         out.writeBytes(bytes, unwritten, i - unwritten);
@@ -73,6 +77,19 @@ public final class JsonWriter {
     }
     out.writeBytes(bytes, unwritten, end - unwritten);
     out.writeByte('"');
+  }
+
+  /** Where the first byte that may need an escape is, looking at eight at a time. */
+  private static int skipPlain(byte[] bytes, int start, int end) {
+    int position = start;
+    for (; position < end && position + Long.BYTES <= bytes.length; position += Long.BYTES) {
+      long word = ByteReader.longAt(bytes, position);
+      long special = JsonScanner.specialBytes(word) & ~word;
+      if (special != 0) {
+        return position + Long.numberOfTrailingZeros(special) / Byte.SIZE;
+      }
+    }
+    return position;
   }
 
   private static String escape(int character) {
