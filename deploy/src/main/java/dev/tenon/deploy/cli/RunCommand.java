@@ -57,7 +57,7 @@ final class RunCommand extends Printing {
     Script script = Script.read(requireNonNull(file));
     Duration freshPatience = QueryLimits.DEFAULT.freshPatience();
     QueryLimits limits =
-        new QueryLimits(PATIENCE, Runtime.getRuntime().maxMemory() / 2, freshPatience);
+        new QueryLimits(PATIENCE, QueryLimits.DEFAULT.memoryBytes(), freshPatience);
     try (Store store = Store.ephemeral();
         Broker broker = new MemoryBroker(InstantSource.system());
         Node node = Node.start(store, broker, NodeOptions.defaults(), new SimpleMeterRegistry())) {

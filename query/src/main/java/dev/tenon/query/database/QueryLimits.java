@@ -11,5 +11,5 @@ import java.time.Duration;
 public record QueryLimits(Duration time, long memoryBytes, Duration freshPatience) {
   public static final QueryLimits DEFAULT =
       new QueryLimits(
-          Duration.ofSeconds(60), Runtime.getRuntime().maxMemory() * 2 / 5, Duration.ofSeconds(30));
+          Duration.ofSeconds(60), Runtime.getRuntime().maxMemory() / 2, Duration.ofSeconds(30));
 }

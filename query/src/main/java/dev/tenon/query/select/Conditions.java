@@ -97,19 +97,30 @@ public final class Conditions {
     List<Condition> moved = new ArrayList<>();
     for (Condition condition : conditions) {
       List<Expression> test = List.of(condition.test());
-      if (!contains(
+      if (!isVolatile(condition.test())
+          && !contains(
               test, it -> it instanceof MakeObject || calls(it, ScalarFunction.Trait.SEES_MISSING))
           && References.in(test).stream().allMatch(column -> sourceOf(column, row) != null)) {
-        Expression inner =
-            References.replace(condition.test(), column -> requireNonNull(sourceOf(column, row)));
-        if (!isVolatile(inner)) {
-          moved.add(new Condition(inner, true));
-        }
+        moved.add(
+            new Condition(
+                References.replace(
+                    condition.test(), column -> requireNonNull(sourceOf(column, row))),
+                true));
       }
     }
     return moved;
   }
 
+  private static boolean isPath(Expression expression) {
+    return expression instanceof Expression.Field field
+        ? isPath(field.object())
+        : expression instanceof Expression.Slot;
+  }
+
+  /**
+   * Only a path: a computed column would be computed twice, and through nested queries far more
+   * often.
+   */
   private static @Nullable Expression sourceOf(Expression column, MakeObject row) {
     if (!(column instanceof Expression.Field field)) {
       return null;
@@ -122,10 +133,12 @@ public final class Conditions {
           .name()
           .toString()
           .equalsIgnoreCase(field.name().toString())) {
-        return part.value();
+        return isPath(part.value()) ? part.value() : null;
       }
     }
-    return spreads.size() == 1 && spreads.get(0).except().isEmpty()
+    return spreads.size() == 1
+            && spreads.get(0).except().isEmpty()
+            && isPath(spreads.get(0).value())
         ? new Expression.Field(spreads.get(0).value(), field.name())
         : null;
   }

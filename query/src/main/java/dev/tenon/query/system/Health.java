@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +52,7 @@ final class Health {
         Value source = text(input.input().source());
         Value topic =
             text(input.input() instanceof Input.Records records ? records.feed().topic() : null);
-        Value stopped =
-            text(input.gap() != null || isStopped(status) ? input.gap() : status.trouble());
+        Value stopped = text(isStopped(status) ? input.gap() : status.trouble());
         Value none = Missing.NULL;
         if (input.partitions().isEmpty()) {
           rows.add(List.of(relation, source, topic, none, none, none, none, none, stopped));
@@ -84,7 +84,7 @@ final class Health {
                     text(status.job().name()),
                     text(definition.kindLabel()),
                     text(state(status)),
-                    text(status.trouble()),
+                    text(trouble(status)),
                     replacement(definition),
                     new IntValue(status.rows()),
                     new IntValue(status.hiddenRows()),
@@ -102,7 +102,7 @@ final class Health {
     }
     return Document.builder()
         .add("state", state(status))
-        .add("trouble", text(status.trouble()))
+        .add("trouble", text(trouble(status)))
         .add("rows", status.rows())
         .add(
             "lag_records",
@@ -111,12 +111,20 @@ final class Health {
   }
 
   private static String state(JobStatus status) {
-    if (status.trouble() != null) {
+    if (trouble(status) != null) {
       return isStopped(status) ? "stopped" : "paused";
     }
     return status.inputs().stream().anyMatch(input -> input.loading() || input.lagRecords() > 0)
         ? "catching up"
         : "running";
+  }
+
+  private static @Nullable String trouble(JobStatus status) {
+    return status.inputs().stream()
+        .map(JobStatus.InputStatus::gap)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(status.trouble());
   }
 
   /** Only RESUME gets it going again, whereas a pause ends with its cause. */

@@ -1,0 +1,149 @@
+package dev.tenon.deploy.queries;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.ingest.node.Node;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.query.database.Database;
+import dev.tenon.query.database.QueryLimits;
+import dev.tenon.query.database.Request;
+import dev.tenon.query.database.Result;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A node, a database and a broker in memory. Reads are fresh. In JSON, single quotes stand for
+ * double.
+ */
+final class TestDatabase implements AutoCloseable {
+  final TroubledBroker broker = new TroubledBroker();
+  private final Supplier<Store> stores;
+  private final QueryLimits limits;
+  private Store store;
+  private Node node;
+  private Database database;
+
+  TestDatabase() {
+    this(Store::ephemeral, QueryLimits.DEFAULT);
+  }
+
+  TestDatabase(Supplier<Store> stores, QueryLimits limits) {
+    this.stores = stores;
+    this.limits = limits;
+    start();
+  }
+
+  private void start() {
+    store = stores.get();
+    node = Node.start(store, broker, NodeOptions.defaults(), new SimpleMeterRegistry());
+    database = Database.open(node, limits);
+  }
+
+  void restart() {
+    close();
+    start();
+  }
+
+  Result execute(Request request) {
+    return database.execute(request);
+  }
+
+  /** Gives the last statement's message. */
+  String run(String sql) {
+    return ((Result.Message) execute(fresh(sql))).text();
+  }
+
+  static Request fresh(String sql) {
+    return new Request(sql, Map.of(), true, () -> false);
+  }
+
+  /** A collection of these documents as they are, fed by the stream {@code name_feed}. */
+  void raw(String name, String... documents) {
+    create(name, "", List.of(documents));
+  }
+
+  void create(String name, String select, List<String> documents) {
+    run(
+        "CREATE STREAM %1$s_feed WITH (KAFKA_TOPIC='%1$s_feed'); CREATE COLLECTION %1$s FROM %1$s_feed %2$s"
+            .formatted(name, select.isEmpty() ? "" : "AS " + select));
+    send(name + "_feed", documents);
+  }
+
+  void send(String topic, List<String> documents) {
+    broker
+        .write(
+            documents.stream()
+                .map(it -> new Topics.Outgoing(topic, null, it.replace('\'', '"').getBytes(UTF_8)))
+                .toList())
+        .join();
+  }
+
+  Cursor<Document> open(Request request) {
+    return ((Result.Rows) execute(request)).rows();
+  }
+
+  List<Document> documents(Request request) {
+    List<Document> rows = new ArrayList<>();
+    try (Cursor<Document> cursor = open(request)) {
+      for (Document row = cursor.next(); row != null; row = cursor.next()) {
+        rows.add(row);
+      }
+    }
+    return rows;
+  }
+
+  List<String> json(String sql) {
+    return documents(fresh(sql)).stream().map(row -> Json.toText(row).replace('"', '\'')).toList();
+  }
+
+  /** Each row's values, with spaces between them. */
+  List<String> rows(String sql) {
+    return rows(fresh(sql));
+  }
+
+  List<String> rows(Request request) {
+    return documents(request).stream()
+        .map(
+            row ->
+                row.toMap().values().stream()
+                    .map(TestDatabase::show)
+                    .collect(Collectors.joining(" ")))
+        .toList();
+  }
+
+  private static String show(Value value) {
+    return value instanceof TextValue ? value.toString() : Json.toText(value);
+  }
+
+  String explain(String sql) {
+    return String.join("\n", rows("EXPLAIN " + sql));
+  }
+
+  void assertRefused(String sql, ErrorCode code, String words) {
+    assertThatThrownBy(() -> rows(sql))
+        .isInstanceOfSatisfying(
+            TenonException.class, refused -> assertThat(refused.code()).isEqualTo(code))
+        .hasMessageContaining(words);
+  }
+
+  @Override
+  public void close() {
+    node.close();
+    store.close();
+  }
+}
