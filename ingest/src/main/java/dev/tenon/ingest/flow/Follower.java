@@ -1,5 +1,7 @@
 package dev.tenon.ingest.flow;
 
+import dev.tenon.rollup.value.Key;
+
 import dev.tenon.rollup.row.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -12,4 +14,9 @@ public interface Follower {
    * @param shard the shard that the change happened in. No other task is in it just now
    */
   void changed(int shard, @Nullable Row before, @Nullable Row after, Dispatch dispatch);
+
+  /** Whether it would do anything with a change to this key. If not, it may not be told of one. */
+  default boolean needs(int shard, Key key) {
+    return true;
+  }
 }

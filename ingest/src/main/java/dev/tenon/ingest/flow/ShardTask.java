@@ -1,5 +1,7 @@
 package dev.tenon.ingest.flow;
 
+import dev.tenon.rollup.bytes.Prefetch;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.bytes.ByteWriter;
@@ -24,8 +26,7 @@ final class ShardTask implements Operator.Context {
   /** Readers wait while the shard is written, so it is let go of this often. */
   private static final int KEYS_PER_WRITE = 256;
 
-  /** Enough for their waits on memory to overlap, and few enough to stay in the cache. */
-  private static final int KEYS_PER_PREFETCH = 64;
+  
 
   /** A sweep is a timer that is always due, and whose key is the last one swept. */
   private static final long SWEEP = Long.MIN_VALUE;
@@ -72,9 +73,9 @@ final class ShardTask implements Operator.Context {
   }
 
   private void applyAll(List<KeyChanges> groups) {
-    for (int start = 0; start < groups.size(); start += KEYS_PER_PREFETCH) {
+    for (int start = 0; start < groups.size(); start += Prefetch.BATCH) {
       List<KeyChanges> next =
-          groups.subList(start, Math.min(groups.size(), start + KEYS_PER_PREFETCH));
+          groups.subList(start, Math.min(groups.size(), start + Prefetch.BATCH));
       long[] hashes = new long[next.size()];
       Arrays.setAll(hashes, i -> next.get(i).hash());
       shard.prefetch(hashes);
@@ -193,8 +194,13 @@ final class ShardTask implements Operator.Context {
   }
 
   @Override
-  public boolean isFollowed() {
-    return !followers.isEmpty();
+  public boolean isFollowed(Key key) {
+    for (int i = 0; i < followers.size(); i++) {
+      if (followers.get(i).needs(index, key)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

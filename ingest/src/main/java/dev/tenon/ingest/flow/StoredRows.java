@@ -38,6 +38,11 @@ public record StoredRows(Stage stage, RowReader reader, List<String> keyColumns)
     return withEntry(key, (entry, state) -> reader.explain(key, entry, state));
   }
 
+  /** These keys of one shard are about to be read. */
+  public void prefetch(int shard, List<Key> keys) {
+    stage.space().shard(shard).prefetch(keys.stream().mapToLong(key -> Store.hash(key.bytes())).toArray());
+  }
+
   public boolean isStored(Key key) {
     return withEntry(key, (entry, state) -> entry) != null;
   }

@@ -1,5 +1,7 @@
 package dev.tenon.ingest.job;
 
+import dev.tenon.rollup.bytes.Prefetch;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.flow.Dispatch;
@@ -26,7 +28,7 @@ public final class NetChanges implements Follower {
   private static final long NO_ROW = 0;
   private static final int ENTRY_BYTES = 64;
 
-  private final List<Map<Key, Long>> formerFingerprints = new ArrayList<>();
+  private final List<KeyLog> formerFingerprints = new ArrayList<>();
   private final long[] bytes = new long[Store.SHARDS];
 
   /**
@@ -36,16 +38,20 @@ public final class NetChanges implements Follower {
 
   public NetChanges() {
     for (int shard = 0; shard < Store.SHARDS; shard++) {
-      formerFingerprints.add(new HashMap<>());
+      formerFingerprints.add(new KeyLog());
     }
+  }
+
+  @Override
+  public boolean needs(int shard, Key key) {
+    return !formerFingerprints.get(shard).contains(key);
   }
 
   @Override
   public void changed(int shard, @Nullable Row before, @Nullable Row after, Dispatch dispatch) {
     DocumentRow either = (DocumentRow) requireNonNull(after != null ? after : before);
-    Map<Key, Long> former = formerFingerprints.get(shard);
-    if (!former.containsKey(either.id())) {
-      former.put(either.id(), fingerprint((DocumentRow) before));
+    if (needs(shard, either.id())) {
+      formerFingerprints.get(shard).add(either.id(), fingerprint((DocumentRow) before));
       bytes[shard] += ENTRY_BYTES + either.document().byteCount();
     }
   }
@@ -68,12 +74,16 @@ public final class NetChanges implements Follower {
     }
     bytes[shard] = 0;
     formerFingerprints
-        .set(shard, new HashMap<>())
-        .forEach(
-            (key, former) -> {
-              DocumentRow row = rows.get(key);
-              if (fingerprint(row) != former) {
-                taker.accept(new Net(key, row));
+        .set(shard, new KeyLog())
+        .forEachBatch(
+            Prefetch.BATCH,
+            batch -> {
+              rows.prefetch(shard, batch.stream().map(KeyLog.Entry::key).toList());
+              for (KeyLog.Entry former : batch) {
+                DocumentRow row = rows.get(former.key());
+                if (fingerprint(row) != former.number()) {
+                  taker.accept(new Net(former.key(), row));
+                }
               }
             });
   }

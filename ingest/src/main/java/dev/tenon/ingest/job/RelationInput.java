@@ -1,5 +1,7 @@
 package dev.tenon.ingest.job;
 
+import dev.tenon.rollup.value.Key;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.flow.Dispatch;
@@ -74,6 +76,11 @@ public final class RelationInput implements RunningInput, Follower {
       changes.increment();
       entrance.changed(shard, asInput(before), asInput(after), dispatch);
     }
+  }
+
+  @Override
+  public boolean needs(int shard, Key key) {
+    return backfill.hasPassed(shard, key) && entrance.needs(shard, key);
   }
 
   private @Nullable Row asInput(@Nullable Row row) {

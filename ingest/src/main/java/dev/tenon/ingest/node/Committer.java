@@ -30,8 +30,8 @@ final class Committer {
   private static final long CAUGHT_UP_MILLIS = 200;
   private static final long OUTPUT_WAITING_MILLIS = 10;
   private static final long RETRY_MILLIS = 1_000;
-  private static final long MOST_DIRTY_ENTRIES = 2_000_000;
-  private static final long MOST_UNFLUSHED_BYTES = 192 << 20;
+  private static final long MOST_DIRTY_ENTRIES = 4_000_000;
+  private static final long MOST_UNFLUSHED_BYTES = 320 << 20;
 
   private final Store store;
   private final Surroundings surroundings;

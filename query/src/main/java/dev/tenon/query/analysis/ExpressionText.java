@@ -46,6 +46,8 @@ public final class ExpressionText {
       return slotNames.apply(slot.index());
     } else if (expression instanceof Expression.Field field) {
       return operand(field.object()) + "." + field.name();
+    } else if (expression instanceof Expression.Member member) {
+      return operand(member.bundle()) + "[" + (member.index() + 1) + "]";
     } else if (expression instanceof Expression.Coalesce coalesce) {
       return "COALESCE(" + of(coalesce.choices()) + ")";
     } else if (expression instanceof Connective connective) {

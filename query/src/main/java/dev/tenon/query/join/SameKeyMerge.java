@@ -17,9 +17,7 @@ import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Retention;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.value.Bundle;
-import dev.tenon.rollup.value.BytesValue;
 import dev.tenon.rollup.value.FieldName;
-import dev.tenon.rollup.value.IntValue;
 import dev.tenon.rollup.value.Missing;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -41,11 +39,7 @@ final class SameKeyMerge {
               "The arguments, as one value.",
               arguments -> Bundle.of(arguments.values()))
           .with(ScalarFunction.Trait.SEES_MISSING);
-  private static final ScalarFunction UNBUNDLE =
-      ScalarFunction.of(
-          "UNBUNDLE(bundle, index)",
-          "One value of a bundle.",
-          arguments -> Bundle.get((BytesValue) arguments.get(0), arguments.integer(1)));
+
   private static final Expression ABSENT = new Expression.Constant(Missing.ABSENT);
 
   private final JoinChain chain;
@@ -168,10 +162,7 @@ final class SameKeyMerge {
 
   private Expression unbundled(Expression reference) {
     int input = JoinChain.inputsOf(reference).iterator().next();
-    return Call.of(
-        UNBUNDLE,
-        side(input),
-        new Expression.Constant(new IntValue(bundles.get(input).indexOf(reference))));
+    return new Expression.Member(side(input), bundles.get(input).indexOf(reference));
   }
 
   /**

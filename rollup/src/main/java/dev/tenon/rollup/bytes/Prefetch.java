@@ -7,6 +7,9 @@ package dev.tenon.rollup.bytes;
 public final class Prefetch {
   public static final int CACHE_LINE_BYTES = 64;
 
+  /** Enough keys for their waits on memory to overlap, and few enough to stay in the cache. */
+  public static final int BATCH = 64;
+
   /** Beyond this the processor sees the pattern, and fetches ahead by itself. */
   public static final int MOST_BYTES = 1024;
 

@@ -2,6 +2,8 @@ package dev.tenon.rollup.expression;
 
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.value.BooleanValue;
+import dev.tenon.rollup.value.Bundle;
+import dev.tenon.rollup.value.BytesValue;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.FieldName;
 import dev.tenon.rollup.value.Missing;
@@ -15,6 +17,7 @@ public sealed interface Expression
     permits Expression.Constant,
         Expression.Slot,
         Expression.Field,
+        Expression.Member,
         Expression.Coalesce,
         Call,
         Case,
@@ -96,6 +99,20 @@ public sealed interface Expression
     @Override
     public Expression mapOperands(UnaryOperator<Expression> change) {
       return new Field(change.apply(object), name);
+    }
+  }
+
+  /** One value of a {@link Bundle}, from 0; missing if the bundle is. */
+  record Member(Expression bundle, int index) implements Expression {
+    @Override
+    public Value evaluate(Row row) {
+      Value value = bundle.evaluate(row);
+      return value instanceof BytesValue values ? Bundle.get(values, index) : value;
+    }
+
+    @Override
+    public Expression mapOperands(UnaryOperator<Expression> change) {
+      return new Member(change.apply(bundle), index);
     }
   }
 

@@ -32,7 +32,8 @@ final class MergeOperator implements Operator {
     }
     byte[] entry = context.get(key.bytes());
     row.load(key, entry, context);
-    DocumentRow before = context.isFollowed() ? row.render(label) : null;
+    boolean followed = context.isFollowed(key);
+    DocumentRow before = followed ? row.render(label) : null;
     boolean hadTimer = row.hasEventTime();
     if (entry != null) {
       row.count(context.tally(), -1);
@@ -49,7 +50,7 @@ final class MergeOperator implements Operator {
         context.schedule(key, retention.expiryMicros(row.eventTimeMicros()));
       }
     }
-    if (context.isFollowed()) {
+    if (followed) {
       KeptRows.emitIfChanged(before, row.render(label), context);
     }
   }
@@ -121,7 +122,7 @@ final class MergeOperator implements Operator {
       context.schedule(key, retention.expiryMicros(row.eventTimeMicros()));
       return;
     }
-    DocumentRow before = context.isFollowed() ? row.render(label) : null;
+    DocumentRow before = context.isFollowed(key) ? row.render(label) : null;
     row.count(context.tally(), -1);
     row.erase();
     // Without a GROUP BY the row stays, as that of no records.

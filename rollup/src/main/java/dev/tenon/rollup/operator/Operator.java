@@ -21,8 +21,8 @@ public interface Operator {
   interface Context extends State {
     long nowMicros();
 
-    /** Whether anything reads what is emitted. If not, rows need not be computed. */
-    boolean isFollowed();
+    /** Whether anything wants this key's next change. If not, its rows need not be computed. */
+    boolean isFollowed(Key key);
 
     void emit(@Nullable Row before, @Nullable Row after);
 

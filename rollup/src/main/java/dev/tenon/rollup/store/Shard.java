@@ -130,11 +130,13 @@ public final class Shard implements State {
     }
   }
 
-  /** Tells, inside {@link #write}, that keys with these {@link Store#hash}es come next. */
+  /** Tells that keys with these {@link Store#hash}es come next. */
   public void prefetch(long[] hashes) {
-    if (isWriter()) {
-      table.prefetch(hashes);
-    }
+    read(
+        unused -> {
+          table.prefetch(hashes);
+          return hashes;
+        });
   }
 
   /**

@@ -4,10 +4,21 @@ import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.error.Limits;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 
 /** An exact number with decimal places, or too large for an int. */
-public record DecimalValue(BigDecimal value) implements NumberValue {
+public final class DecimalValue extends NumberValue {
   private static final int MOST_ZEROS_WRITTEN_OUT = 40;
+
+  private final BigDecimal value;
+
+  public DecimalValue(BigDecimal value) {
+    this.value = value;
+  }
+
+  public BigDecimal value() {
+    return value;
+  }
 
   @Override
   public Kind kind() {
@@ -44,5 +55,17 @@ public record DecimalValue(BigDecimal value) implements NumberValue {
     return zeros <= MOST_ZEROS_WRITTEN_OUT && readableBack
         ? value.toPlainString()
         : value.toString();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object object) {
+    return object instanceof DecimalValue other
+        && value.compareTo(other.value) == 0
+        && value.scale() == other.value.scale();
+  }
+
+  @Override
+  public int hashCode() {
+    return value.hashCode();
   }
 }

@@ -3,8 +3,19 @@ package dev.tenon.rollup.value;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.tenon.rollup.bytes.ByteWriter;
 import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 
-public record FloatValue(double value) implements NumberValue {
+public final class FloatValue extends NumberValue {
+  private final double value;
+
+  public FloatValue(double value) {
+    this.value = value;
+  }
+
+  public double value() {
+    return value;
+  }
+
   @Override
   public Kind kind() {
     return Kind.FLOAT;
@@ -35,5 +46,15 @@ public record FloatValue(double value) implements NumberValue {
   @Override
   public String toString() {
     return NumberOutput.toString(value, true);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object object) {
+    return object instanceof FloatValue other && Double.compare(value, other.value) == 0;
+  }
+
+  @Override
+  public int hashCode() {
+    return Double.hashCode(value);
   }
 }

@@ -2,8 +2,19 @@ package dev.tenon.rollup.value;
 
 import dev.tenon.rollup.bytes.ByteWriter;
 import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 
-public record IntValue(long value) implements NumberValue {
+public final class IntValue extends NumberValue {
+  private final long value;
+
+  public IntValue(long value) {
+    this.value = value;
+  }
+
+  public long value() {
+    return value;
+  }
+
   @Override
   public Kind kind() {
     return Kind.INT;
@@ -27,5 +38,15 @@ public record IntValue(long value) implements NumberValue {
   @Override
   public String toString() {
     return Long.toString(value);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object object) {
+    return object instanceof IntValue other && value == other.value;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(value);
   }
 }

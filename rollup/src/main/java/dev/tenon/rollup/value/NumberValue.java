@@ -2,19 +2,25 @@ package dev.tenon.rollup.value;
 
 import java.math.BigDecimal;
 
-/** Numbers in records are exact: an int or a decimal. A float only comes from SQL. */
-public sealed interface NumberValue extends Value permits IntValue, DecimalValue, FloatValue {
-  double toDouble();
+/**
+ * Numbers in records are exact: an int or a decimal. A float only comes from SQL.
+ *
+ * <p>A class, and its kinds not records, because Java 17 remembers one interface per class for type
+ * checks. With a second one beside {@link Value}, cores fight over that memory on every check.
+ */
+public abstract sealed class NumberValue implements Value
+    permits IntValue, DecimalValue, FloatValue {
+  public abstract double toDouble();
 
   /** Every digit; for a float, which must be finite, the shortest digits that identify it. */
-  BigDecimal toDecimal();
+  public abstract BigDecimal toDecimal();
 
-  default boolean isFinite() {
+  public boolean isFinite() {
     return true;
   }
 
   /** An int if {@code number} has no decimal places and fits, else a decimal. */
-  static NumberValue exact(BigDecimal number) {
+  public static NumberValue exact(BigDecimal number) {
     return number.scale() == 0 && number.unscaledValue().bitLength() < Long.SIZE
         ? new IntValue(number.longValue())
         : new DecimalValue(number);
