@@ -87,7 +87,7 @@ final class RandomStream implements Subject.Source {
         : String.join("\n", documents);
   }
 
-  private Map<String, Object> document() {
+  Map<String, Object> document() {
     int key = dice.below(keys);
     Map<String, Object> fields = new LinkedHashMap<>();
     offer(fields, "k", spelled(key), 12);

@@ -12,7 +12,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.BiFunction;
 
-/** One seed's streams, records and collections, and the statements that lead to them. */
+/** One seed's streams, tables, records and collections, and the statements that lead to them. */
 final class Scenario {
   private static final List<BiFunction<Header, Dice, Subject.Stored>> COLLECTION_KINDS =
       List.of(
@@ -32,9 +32,13 @@ final class Scenario {
     boolean big = dice.oneIn(25);
     int keys = big ? 1 + dice.below(2) : 1 + dice.below(12);
     for (int left = 1 + dice.below(3); left > 0; left--) {
+      String name = "s" + subjects.size();
+      int count = dice.below(big ? 500 : 40);
+      int spread = big ? 400 : 6;
       create(
-          new RandomStream(
-              "s" + subjects.size(), dice.below(big ? 500 : 40), keys, big ? 400 : 6, dice));
+          dice.oneIn(2)
+              ? new RandomStream(name, count, keys, spread, dice)
+              : new RandomTable(name, count, keys, spread, dice));
     }
     for (int left = 1 + dice.below(4); left > 0; left--) {
       create(collection("c" + subjects.size()));

@@ -3,7 +3,10 @@ package dev.tenon.deploy.laws;
 import java.util.List;
 import java.util.Map;
 
-/** A generated stream or collection, with its oracle. A new kind is listed in {@link Scenario}. */
+/**
+ * A generated stream, table or collection, with its oracle. A new kind is listed in {@link
+ * Scenario}.
+ */
 interface Subject {
   String name();
 

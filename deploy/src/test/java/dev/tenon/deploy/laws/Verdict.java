@@ -19,6 +19,9 @@ import java.util.Map;
 record Verdict(Scenario scenario, Engine engine, MemoryBroker broker) {
   void checkAll() {
     Map<String, Subject.Outcome> outcomes = scenario.expect();
+    for (RandomTable table : scenario.subjects(RandomTable.class)) {
+      checkRows(table.name(), outcomes.get(table.name()).rows());
+    }
     for (Subject.Stored subject : scenario.subjects(Subject.Stored.class)) {
       Subject.Outcome expected = outcomes.get(subject.name());
       checkRows(subject.name(), expected.rows());
@@ -81,7 +84,7 @@ record Verdict(Scenario scenario, Engine engine, MemoryBroker broker) {
   }
 
   private List<String> ofSources(List<String> letters) {
-    List<Subject.Source> sources = scenario.subjects(Subject.Source.class);
+    List<RandomStream> sources = scenario.subjects(RandomStream.class);
     return letters.stream()
         .filter(
             letter -> sources.stream().anyMatch(source -> letter.startsWith(source.name() + " ")))

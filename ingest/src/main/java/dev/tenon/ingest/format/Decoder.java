@@ -30,6 +30,7 @@ public final class Decoder {
   private final Feed feed;
   private final Label label;
   private final JsonReader json = new JsonReader();
+  private final @Nullable Debezium debezium;
 
   /** Where a message's documents go. */
   public interface Sink {
@@ -41,6 +42,7 @@ public final class Decoder {
   public Decoder(Input.Records input) {
     feed = input.feed();
     label = Label.of(input.source(), feed.topic());
+    debezium = feed.envelope() == Envelope.DEBEZIUM ? new Debezium() : null;
   }
 
   /** {@code origin} is that of the message's first document. */
@@ -90,25 +92,39 @@ public final class Decoder {
     }
   }
 
-  private void deliver(DocumentRow row, BytesValue raw, Sink sink) {
-    DocumentRow timed;
+  private void deliver(DocumentRow record, BytesValue raw, Sink sink) {
+    Row row;
     try {
-      timed = withEventTime(row);
-    } catch (TenonException noTime) {
-      sink.reject(row.origin(), row.key(), raw, "TIMESTAMP: " + noTime.getMessage());
+      row = feed.envelope() == Envelope.STREAM ? withEventTime(record) : asWrite(record);
+    } catch (TenonException refused) {
+      sink.reject(record.origin(), record.key(), raw, refused.getMessage());
       return;
     }
-    sink.accept(
-        feed.envelope() == Envelope.STREAM
-            ? timed
-            : new TableWrite(timed, TableWrite.Action.UPSERT));
+    if (row != null) {
+      sink.accept(row);
+    }
+  }
+
+  private @Nullable TableWrite asWrite(DocumentRow record) {
+    TableWrite write =
+        debezium == null
+            ? new TableWrite(record, TableWrite.Action.UPSERT)
+            : debezium.interpret(record);
+    // What a delete holds besides its key may be filler, and no row takes its time.
+    return write == null || write.action() != TableWrite.Action.UPSERT
+        ? write
+        : write.withRecord(withEventTime(write.record()));
   }
 
   private DocumentRow withEventTime(DocumentRow row) {
     Expression eventTime = feed.eventTime();
-    return eventTime != null && eventTime.evaluate(row) instanceof TimestampValue time
-        ? row.withEventTime(time.epochMicros())
-        : row;
+    try {
+      return eventTime != null && eventTime.evaluate(row) instanceof TimestampValue time
+          ? row.withEventTime(time.epochMicros())
+          : row;
+    } catch (TenonException noTime) {
+      throw new TenonException(noTime.code(), "TIMESTAMP: " + noTime.getMessage());
+    }
   }
 
   private Value readKey(byte @Nullable [] key) {
@@ -116,6 +132,10 @@ public final class Decoder {
       return Missing.NULL;
     }
     try {
+      Value object = debezium == null ? null : debezium.readKey(key);
+      if (object != null) {
+        return object;
+      }
       return switch (feed.keyFormat()) {
         case KAFKA -> TextValue.orBytes(key);
         case JSON -> json.readValue(key);
@@ -136,7 +156,7 @@ public final class Decoder {
           ErrorCode.LIMIT_EXCEEDED,
           "The record is larger than " + (Limits.RECORD_BYTES >> 20) + " MiB.");
     }
-    return json.readMessage(value);
+    return debezium == null ? json.readMessage(value) : debezium.readMessage(value);
   }
 
   /** Of headers with one name, the last counts. */

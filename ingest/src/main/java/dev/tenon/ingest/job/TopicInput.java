@@ -21,7 +21,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -52,6 +55,9 @@ public final class TopicInput implements RunningInput {
   private boolean moved;
   private long records;
   private final LongAdder bytes = new LongAdder();
+
+  /** A decoder remembers the last schema that it met. There are no more of them than threads. */
+  private final Queue<Decoder> idleDecoders = new ConcurrentLinkedQueue<>();
 
   /**
    * @param timestampMillis of the last record merged, or 0 if there was none in this process
@@ -110,7 +116,7 @@ public final class TopicInput implements RunningInput {
 
   /** Passes some of a batch's messages on. Several tasks may call this at once. */
   void decode(int partition, List<Message> messages, Decoder.Sink sink) {
-    Decoder decoder = new Decoder(input);
+    Decoder decoder = Objects.requireNonNullElseGet(idleDecoders.poll(), () -> new Decoder(input));
     int currentGeneration = generation();
     long byteCount = 0;
     for (Message message : prefetched(messages)) {
@@ -119,6 +125,7 @@ public final class TopicInput implements RunningInput {
           message, new Origin(number, currentGeneration, partition, message.offset(), 0), sink);
     }
     bytes.add(byteCount);
+    idleDecoders.add(decoder);
   }
 
   /** The reader's thread made them, so they are in another core's cache at best. */

@@ -1,6 +1,7 @@
 package dev.tenon.ingest.kafka;
 
 import dev.tenon.rollup.engine.Topics.Outgoing;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -16,6 +17,12 @@ final class Producers {
   }
 
   static ProducerRecord<byte[], byte[]> toRecord(Outgoing record) {
-    return new ProducerRecord<>(record.topic(), record.key(), record.value());
+    var produced =
+        new ProducerRecord<>(record.topic(), record.partition(), record.key(), record.value());
+    record
+        .headers()
+        .forEach(
+            (name, value) -> produced.headers().add(name, value.getBytes(StandardCharsets.UTF_8)));
+    return produced;
   }
 }

@@ -9,6 +9,7 @@ import dev.tenon.ingest.broker.Subscription;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.plan.Start;
+import java.nio.charset.StandardCharsets;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,7 +55,9 @@ public final class MemoryBroker implements Broker {
     }
     for (Outgoing record : records) {
       int partition =
-          Math.floorMod(Arrays.hashCode(record.key()), partitionsOf(record.topic()).size());
+          record.partition() != null
+              ? record.partition()
+              : Math.floorMod(Arrays.hashCode(record.key()), partitionsOf(record.topic()).size());
       append(record, partition, clock.millis());
     }
     return CompletableFuture.allOf();
@@ -62,7 +65,15 @@ public final class MemoryBroker implements Broker {
 
   public synchronized void append(Outgoing record, int partition, long timestampMillis) {
     List<Message> log = partitionsOf(record.topic()).get(partition);
-    log.add(new Message(log.size(), timestampMillis, record.key(), record.value(), List.of()));
+    List<Message.Header> headers = new ArrayList<>();
+    record
+        .headers()
+        .forEach(
+            (name, value) ->
+                headers.add(new Message.Header(name, value.getBytes(StandardCharsets.UTF_8))));
+    log.add(
+        new Message(
+            log.size(), timestampMillis, record.key(), record.value(), List.copyOf(headers)));
     readers.forEach(reader -> reader.onDelivery.run());
   }
 

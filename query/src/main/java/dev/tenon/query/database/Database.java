@@ -6,6 +6,7 @@ import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.StreamDefinition;
 import dev.tenon.query.execution.MemoryPool;
 import dev.tenon.query.statement.Deployment;
+import dev.tenon.query.statement.Erasure;
 import dev.tenon.query.statement.Freshness;
 import dev.tenon.query.statement.RecordWriter;
 import dev.tenon.query.syntax.ParsedStatement;
@@ -150,6 +151,15 @@ public final class Database {
     } catch (TenonException refused) {
       return CompletableFuture.failedFuture(refused);
     }
+  }
+
+  /**
+   * For deleting a table's rows. Never blocks.
+   *
+   * @throws TenonException if that is no table
+   */
+  public Erasure erasure(String name) {
+    return new Erasure(deployment.catalog().get(name), engine());
   }
 
   /** Completes when what the inputs held at the start has been merged. */

@@ -21,6 +21,10 @@ record Route(
     return new Route(HttpMethod.POST, PathTemplate.of(path), List.of(parameters), handler);
   }
 
+  static Route delete(String path, Consumer<Call> handler) {
+    return new Route(HttpMethod.DELETE, PathTemplate.of(path), List.of(), handler);
+  }
+
   boolean accepts(HttpMethod asked) {
     return method.equals(asked) || (asked.equals(HttpMethod.HEAD) && method.equals(HttpMethod.GET));
   }

@@ -10,6 +10,7 @@ final class Routes {
       TableRoutes tables, ChangesRoute changes, SqlRoute sql, OperatorRoutes operator) {
     return List.of(
         Route.get("/v1/tables/{name}/rows/{key}", tables::row, "fresh"),
+        Route.delete("/v1/tables/{name}/rows/{key}", tables::delete),
         Route.post("/v1/tables/{name}/lookup", tables::lookup, "fresh"),
         Route.get("/v1/tables/{name}/rows", tables::page, "limit", "cursor", "fresh"),
         Route.get("/v1/tables/{name}/explain/{key}", tables::explain, "fresh"),

@@ -1,6 +1,7 @@
 package dev.tenon.query.http;
 
 import dev.tenon.query.database.Database;
+import dev.tenon.query.statement.Erasure;
 import dev.tenon.rollup.engine.Explanation;
 import dev.tenon.rollup.engine.Relation;
 import dev.tenon.rollup.error.ErrorCode;
@@ -50,6 +51,24 @@ final class TableRoutes {
         call.reply(row.document());
       }
     }
+  }
+
+  /** Answers once the row has gone, so that a read or a VACUUM can follow at once. */
+  void delete(Call call) {
+    Erasure erasure = database.get().erasure(call.name());
+    whenFresh(call, true, ready -> workers.run(ready, () -> erase(ready, erasure)));
+  }
+
+  private void erase(Call call, Erasure erasure) {
+    DocumentRow row;
+    try (Relation relation = database.get().open(call.name())) {
+      row = KeySearch.bySegments(relation, call.key(), relation::get);
+      if (row == null) {
+        throw noRow(relation, "no row", call.key());
+      }
+    }
+    erasure.erase(row);
+    whenFresh(call, true, done -> done.reply(Document.builder().add("deleted", 1).build()));
   }
 
   void explain(Call call) {

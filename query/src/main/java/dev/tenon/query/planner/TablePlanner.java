@@ -3,6 +3,7 @@ package dev.tenon.query.planner;
 import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.Recipe;
 import dev.tenon.query.catalog.TableDefinition;
+import dev.tenon.query.syntax.SqlParser;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.function.Intervals;
@@ -54,7 +55,7 @@ public final class TablePlanner {
 
   private TableDefinition define() {
     Feed feed = StreamPlanner.feed(options, recipe, envelope());
-    TableRules rules = rules();
+    TableRules rules = rules(feed.envelope());
     List<Definition.Topic> topics = new ArrayList<>();
     topics.add(
         new Definition.Topic(feed.topic(), options.partitions(), isSafeToCompact(feed, rules)));
@@ -87,7 +88,7 @@ public final class TablePlanner {
         : Envelope.UPSERT;
   }
 
-  private TableRules rules() {
+  private TableRules rules(Envelope envelope) {
     List<Expression> primaryKey = options.read("PRIMARY_KEY", terms::several).orElse(List.of());
     return new TableRules(
         primaryKey,
@@ -96,7 +97,14 @@ public final class TablePlanner {
         options.read("DELETE_WHEN", terms::one).orElse(null),
         options.choice("UPDATES", "replace", List.of("replace", "patch")).equals("patch"),
         deleteMemoryMicros(),
-        options.micros("RETENTION").map(Retention::new).orElse(Retention.FOREVER));
+        options.micros("RETENTION").map(Retention::new).orElse(Retention.FOREVER),
+        envelope == Envelope.DEBEZIUM,
+        keyHeader());
+  }
+
+  /** Named after the key, so that another table over the topic heeds it only if it has that key. */
+  private String keyHeader() {
+    return "tenon.row:" + options.read("PRIMARY_KEY", SqlParser::normalize).orElse("_key");
   }
 
   /** A part is called as its field is, unless it has none or shares the name. */

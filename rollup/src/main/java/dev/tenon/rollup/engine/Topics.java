@@ -1,6 +1,7 @@
 package dev.tenon.rollup.engine;
 
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +15,20 @@ public interface Topics {
 
   CompletableFuture<Bounds> bounds(String topic);
 
-  /** A null value is a tombstone. */
-  record Outgoing(String topic, byte @Nullable [] key, byte @Nullable [] value) {}
+  /**
+   * @param value null for a tombstone
+   * @param partition null to let the key decide
+   */
+  record Outgoing(
+      String topic,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      @Nullable Integer partition,
+      Map<String, String> headers) {
+    public Outgoing(String topic, byte @Nullable [] key, byte @Nullable [] value) {
+      this(topic, key, value, null, Map.of());
+    }
+  }
 
   /**
    * What a topic holds, by partition.

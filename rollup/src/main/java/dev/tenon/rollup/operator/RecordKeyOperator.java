@@ -1,5 +1,8 @@
 package dev.tenon.rollup.operator;
 
+import dev.tenon.rollup.plan.TableRules;
+import dev.tenon.rollup.state.Timers;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.bytes.ByteReader;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class RecordKeyOperator implements Operator {
-  private final Retention retention;
+  private final TableRules rules;
   private final ByteWriter out = new ByteWriter();
 
   private record Written(Key rowKey, Value version, long expiryMicros) {
@@ -38,7 +41,7 @@ final class RecordKeyOperator implements Operator {
   }
 
   RecordKeyOperator(Plan.RecordKeys plan) {
-    retention = plan.rules().retention();
+    rules = plan.rules();
   }
 
   @Override
@@ -60,7 +63,7 @@ final class RecordKeyOperator implements Operator {
       last.version.writeTo(out);
       out.writeLong(last.expiryMicros);
       context.put(recordKey.bytes(), out);
-      if (stored == null && retention.isLimited()) {
+      if (last.expiryMicros < (stored == null ? Timers.NEVER : stored.expiryMicros)) {
         context.schedule(recordKey, last.expiryMicros);
       }
     }
@@ -69,25 +72,39 @@ final class RecordKeyOperator implements Operator {
   /** Passes the write on, and returns what to remember after it. */
   private @Nullable Written pass(TableWrite write, @Nullable Written last, Context context) {
     Key named = write.rowKey();
-    if (named != null || write.action() == TableWrite.Action.TRUNCATE) {
+    if (write.action() == TableWrite.Action.TRUNCATE) { context.emit(null, write); return last; }
+if (named != null) {
       context.emit(null, write);
     } else if (last != null) {
       Value version = write.version() == Missing.ABSENT ? last.version : write.version();
       context.emit(null, write.as(write.action(), version, last.rowKey));
     }
     if (write.action() != TableWrite.Action.UPSERT || named == null) {
-      // After a delete that lost to a newer write, that write is still there to be deleted.
-      boolean lost = last != null && isOlder(write, last);
-      boolean elsewhere = last != null && named != null && !named.equals(last.rowKey);
-      return lost || elsewhere || write.action() == TableWrite.Action.TRUNCATE ? last : null;
+      return afterRemoval(write, last, context.nowMicros());
     }
-    long expiryMicros = retention.expiryMicros(write.eventTimeMicros());
+    long expiryMicros = rules.retention().expiryMicros(write.eventTimeMicros());
     if (last == null) {
       return new Written(named, write.version(), expiryMicros);
     }
     Value highest = isOlder(write, last) ? last.version : write.version();
     return new Written(named, highest, Math.max(expiryMicros, last.expiryMicros));
   }
+
+  /** What the record key stands for after a write that removes something. */
+private @Nullable Written afterRemoval(TableWrite write, @Nullable Written last, long nowMicros) {
+Key named = write.rowKey();
+boolean elsewhere = last != null && named != null && !named.equals(last.rowKey);
+boolean lost = last != null && isOlder(write, last);
+if (rules.tombstonesTrailDeletes() && write.action() == TableWrite.Action.DELETE) {
+// The tombstone that trails another row's delete must not find this one.
+return lost && !elsewhere ? last : null; }
+if (write.action() == TableWrite.Action.ERASE) { return elsewhere ? last : null; }
+if (elsewhere || lost || rules.tombstonesTrailDeletes()) { return last; }
+// A versioned delete is remembered here for as long as it is under its row.
+Key rowKey = last != null ? last.rowKey : named;
+if (rowKey == null || rules.version() == null || rules.deleteMemoryMicros() == 0) { return null; }
+Value version = last != null && write.version() == Missing.ABSENT ? last.version : write.version();
+return new Written(rowKey, version, new Retention(rules.deleteMemoryMicros()).expiryMicros(nowMicros)); }
 
   private static boolean isOlder(TableWrite write, Written last) {
     return write.version() != Missing.ABSENT
@@ -97,10 +114,7 @@ final class RecordKeyOperator implements Operator {
   @Override
   public void onTimer(Key recordKey, long dueMicros, Context context) {
     Written last = Written.read(context.get(recordKey.bytes()));
-    if (last != null && last.expiryMicros > context.nowMicros()) {
-      context.schedule(recordKey, last.expiryMicros);
-    } else if (last != null) {
-      context.delete(recordKey.bytes());
-    }
+    if (last == null || last.expiryMicros == Timers.NEVER) { return; }
+if (last.expiryMicros > context.nowMicros()) { context.schedule(recordKey, last.expiryMicros); } else { context.delete(recordKey.bytes()); }
   }
 }

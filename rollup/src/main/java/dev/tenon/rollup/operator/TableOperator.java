@@ -3,9 +3,7 @@ package dev.tenon.rollup.operator;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.bytes.ByteWriter;
-import dev.tenon.rollup.plan.Envelope;
 import dev.tenon.rollup.plan.Exchange;
-import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Retention;
@@ -27,7 +25,7 @@ final class TableOperator implements Operator {
       Comparator.comparing(change -> requireNonNull(change.after()).origin());
 
   private final TableRules rules;
-  private final boolean tombstonesTrailDeletes;
+
   private final KeptRows rows;
   private final ByteWriter out = new ByteWriter();
   private @Nullable Truncation truncation;
@@ -36,9 +34,6 @@ final class TableOperator implements Operator {
   TableOperator(Plan.Table plan, Job job) {
     rules = plan.rules();
     rows = new KeptRows(job);
-    tombstonesTrailDeletes =
-        job.inputs().get(0) instanceof Input.Records records
-            && records.feed().envelope() == Envelope.DEBEZIUM;
   }
 
   @Override
@@ -76,11 +71,10 @@ final class TableOperator implements Operator {
       return old;
     }
     TableRow row = old.copy();
-    row.followsDelete = write.action() == TableWrite.Action.DELETE;
-    // Such a tombstone says no more than its delete did, even if that one was stale.
-    if (tombstonesTrailDeletes
-        && old.followsDelete
-        && write.action() == TableWrite.Action.TOMBSTONE) {
+    if (write.action() == TableWrite.Action.TOMBSTONE
+        && rules.tombstonesTrailDeletes()
+        && !old.lacksDeleteFrom(write.origin())) {
+      row.noteRecord(write.origin(), false);
       return row;
     }
     DocumentRow before = old.render();
@@ -89,6 +83,7 @@ final class TableOperator implements Operator {
             && (upserts
                 ? row.upsert(stored(key, write, before), write.version(), rules.patches())
                 : row.delete(write.version(), write.origin(), rules.deleteMemoryMicros() > 0));
+    row.noteRecord(write.origin(), write.action() == TableWrite.Action.DELETE);
     context.tally().add(Tally.Figure.STALE_RECORDS, counted ? 0 : 1);
     DocumentRow after = row.render();
     String passedLimit = after == null ? null : KeptRows.passedLimit(after.document());

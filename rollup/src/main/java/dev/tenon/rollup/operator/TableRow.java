@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * one write, unless they are patches; then each keeps the fields that no later one has replaced.
  *
  * <pre>
- * byte   1 if the last record was a delete, plus 2 if a delete is remembered
+ * byte   1 if the last record in the newest write's partition was a delete,
+ *        plus 2 if a delete is remembered
  * when its timer is due | when it expires or is forgotten    (signed varints: µs XOR "never")
  * if a delete is remembered: version, origin
  * to the end: (version, kept row)...
@@ -31,7 +32,7 @@ final class TableRow {
 
   private final List<Layer> layers = new ArrayList<>(1);
   private @Nullable Stamp deleted;
-  boolean followsDelete;
+  private boolean followsDelete;
   long timerMicros = Timers.NEVER;
   long endMicros = Timers.NEVER;
 
@@ -137,8 +138,31 @@ final class TableRow {
     return layers.isEmpty();
   }
 
-  /** Returns whether it removed anything. */
+  /**
+   * Whether a tombstone that should trail a delete has come without one, as when compaction took
+   * it. Otherwise it says no more than its delete did, even if that one was stale.
+   */
+  boolean lacksDeleteFrom(Origin tombstone) {
+    return isNewestFrom(tombstone) && !followsDelete;
+  }
+
+  void noteRecord(Origin origin, boolean isDelete) {
+    if (isNewestFrom(origin)) {
+      followsDelete = isDelete;
+    }
+  }
+
+  private boolean isNewestFrom(Origin origin) {
+    return isLive() && layers.get(layers.size() - 1).row.origin().partition() == origin.partition();
+  }
+
+  /** Returns whether it removed any write. */
   boolean truncate(Truncation truncation) {
+    if (deleted != null
+        && deleted.compareTo(truncation.stamp()) < 0
+        && !truncation.stamp().version().isMissing()) {
+      deleted = null; // The truncation cancels all that the delete did.
+    }
     return layers.removeIf(layer -> truncation.covers(layer.stamp(), layer.row.eventTimeMicros()));
   }
 

@@ -6,6 +6,7 @@ import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Expression;
+import dev.tenon.rollup.row.KeyText;
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.row.TableWrite;
 import dev.tenon.rollup.value.Document;
@@ -13,6 +14,7 @@ import dev.tenon.rollup.value.Encoding;
 import dev.tenon.rollup.value.IntValue;
 import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param version in place of the one that the envelope gives, if any
  * @param patches whether a record changes only the fields that it names
  * @param deleteMemoryMicros how long a deleted row's version is remembered
+ * @param tombstonesTrailDeletes whether the source follows each delete with a tombstone
+ * @param keyHeader the header in which a tombstone may name its row, as {@link KeyText}
  */
 public record TableRules(
     List<Expression> primaryKey,
@@ -34,7 +38,9 @@ public record TableRules(
     @Nullable Expression deleteWhen,
     boolean patches,
     long deleteMemoryMicros,
-    Retention retention) {
+    Retention retention,
+    boolean tombstonesTrailDeletes,
+    String keyHeader) {
 
   /** The key columns of a table without a primary key. */
   public static final List<String> RECORD_KEY = List.of("_key");
@@ -44,12 +50,17 @@ public record TableRules(
     return switch (write.action()) {
       case TRUNCATE ->
           write.as(write.action(), version == null ? write.version() : Missing.ABSENT, null);
-      case TOMBSTONE ->
-          write.rowKey() != null || !primaryKey.isEmpty()
-              ? write
-              : write.as(write.action(), write.version(), rowKey(write));
+      case TOMBSTONE, ERASE -> interpretTombstone(write);
       case UPSERT, DELETE -> interpretRecord(write);
     };
+  }
+
+  private TableWrite interpretTombstone(TableWrite write) {
+    if (write.record().headers().get(keyHeader) instanceof TextValue named) {
+      Key rowKey = Exchange.rowKey(KeyText.read(named.toString()), keyColumns);
+      return write.as(TableWrite.Action.ERASE, Missing.ABSENT, rowKey);
+    }
+    return primaryKey.isEmpty() ? write.as(write.action(), write.version(), rowKey(write)) : write;
   }
 
   private TableWrite interpretRecord(TableWrite write) {
@@ -66,11 +77,16 @@ public record TableRules(
     if (!deletes) {
       return write.as(TableWrite.Action.UPSERT, given, rowKey(write));
     }
-    boolean namesNoRow =
-        !primaryKey.isEmpty()
-            && !write.record().key().isMissing()
-            && Arrays.stream(keyParts(write)).allMatch(Value::isMissing);
-    return write.as(TableWrite.Action.DELETE, given, namesNoRow ? null : rowKey(write));
+    return write.as(TableWrite.Action.DELETE, given, namesNoRow(write) ? null : rowKey(write));
+  }
+
+  /** Whether a delete leaves it to its record key. An envelope's old row may lack some columns. */
+  private boolean namesNoRow(TableWrite write) {
+    if (primaryKey.isEmpty() || write.record().key().isMissing()) {
+      return false;
+    }
+    long missing = Arrays.stream(keyParts(write)).filter(Value::isMissing).count();
+    return write.action() == TableWrite.Action.DELETE ? missing > 0 : missing == primaryKey.size();
   }
 
   private Key rowKey(TableWrite write) {

@@ -27,12 +27,18 @@ public record TableWrite(
     DELETE,
     /** Deletes the row last written under the record's key. */
     TOMBSTONE,
+    /** Deletes the row that its header names, whatever that row's version. */
+    ERASE,
     /** Deletes every row that was written before it. */
     TRUNCATE
   }
 
   public TableWrite(DocumentRow record, Action action) {
     this(record, action, Missing.ABSENT, null, List.of());
+  }
+
+  public TableWrite withRecord(DocumentRow newRecord) {
+    return new TableWrite(newRecord, action, version, rowKey, unchanged);
   }
 
   public TableWrite as(Action newAction, Value newVersion, @Nullable Key newRowKey) {

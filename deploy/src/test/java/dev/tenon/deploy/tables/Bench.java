@@ -1,0 +1,83 @@
+package dev.tenon.deploy.tables;
+
+import java.util.ArrayList;
+import dev.tenon.rollup.store.Backing;
+import dev.tenon.query.database.Database;
+import dev.tenon.rollup.engine.DeadLetter;
+import java.time.Instant;
+import java.util.List;
+import dev.tenon.ingest.memory.MemoryBroker;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.query.database.QueryLimits;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.store.disk.SimulatedDisk;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.engine.Topics;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import dev.tenon.ingest.node.Node;
+import dev.tenon.query.database.Request;
+import dev.tenon.rollup.value.Key;
+import java.nio.charset.StandardCharsets;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.engine.Cursor;
+/** A node over topics in memory, with a clock that tests move. Single quotes in JSON are double. */
+final class Bench implements AutoCloseable {
+  static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+  volatile Instant now = START;
+  final MemoryBroker broker = new MemoryBroker(() -> now);
+  private final Store store = Store.open(new SimulatedDisk(0), Backing.HEAP);
+  private final Node engine =
+      Node.start(store, broker, new NodeOptions(1, Long.MAX_VALUE, Long.MAX_VALUE, () -> now), new SimpleMeterRegistry());
+  final Database database = Database.open(engine, QueryLimits.DEFAULT);
+
+  void run(String sql) {
+    database.execute(Request.of(sql));
+  }
+
+  /** To the first partition of the topic t. */
+  void send(String key, String value) {
+    broker.append(new Topics.Outgoing("t", utf8(key), utf8(value)), 0, now.toEpochMilli());
+  }
+
+  private static byte[] utf8(String text) {
+    return text == null ? null : text.replace('\'', '"').getBytes(StandardCharsets.UTF_8);
+  }
+
+  List<String> rows() {
+    return rows("t");
+  }
+
+  List<String> rows(String name) {
+    database.awaitFresh(name).join();
+    List<String> rows = new ArrayList<>();
+    try (Relation relation = database.open(name)) {
+      Key cursor = null;
+      do {
+        Relation.Page page = relation.scan(cursor, 100);
+        page.rows().forEach(row -> rows.add(Json.toText(row.document()).replace('"', '\'')));
+        cursor = page.next();
+      } while (cursor != null);
+    }
+    return rows;
+  }
+
+  /** The reasons. */
+  List<String> deadLetters() {
+    database.awaitFresh("t").join();
+    List<String> reasons = new ArrayList<>();
+    try (Cursor<DeadLetter> cursor = engine.deadLetters()) {
+      for (DeadLetter letter = cursor.next(); letter != null; letter = cursor.next()) {
+        reasons.add(letter.reason());
+      }
+    }
+    return reasons;
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+    store.close();
+  }
+}
