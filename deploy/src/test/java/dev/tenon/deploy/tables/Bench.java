@@ -1,26 +1,26 @@
 package dev.tenon.deploy.tables;
 
-import java.util.ArrayList;
-import dev.tenon.rollup.store.Backing;
-import dev.tenon.query.database.Database;
-import dev.tenon.rollup.engine.DeadLetter;
-import java.time.Instant;
-import java.util.List;
 import dev.tenon.ingest.memory.MemoryBroker;
-import dev.tenon.ingest.node.NodeOptions;
-import dev.tenon.query.database.QueryLimits;
-import dev.tenon.rollup.engine.Relation;
-import dev.tenon.rollup.store.disk.SimulatedDisk;
-import dev.tenon.rollup.store.Store;
-import dev.tenon.rollup.engine.Topics;
-
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import dev.tenon.ingest.node.Node;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.query.database.Database;
+import dev.tenon.query.database.QueryLimits;
 import dev.tenon.query.database.Request;
-import dev.tenon.rollup.value.Key;
-import java.nio.charset.StandardCharsets;
-import dev.tenon.rollup.json.Json;
 import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.DeadLetter;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.json.Json;
+import dev.tenon.rollup.store.Backing;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.store.disk.SimulatedDisk;
+import dev.tenon.rollup.value.Key;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
 /** A node over topics in memory, with a clock that tests move. Single quotes in JSON are double. */
 final class Bench implements AutoCloseable {
   static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
@@ -29,7 +29,11 @@ final class Bench implements AutoCloseable {
   final MemoryBroker broker = new MemoryBroker(() -> now);
   private final Store store = Store.open(new SimulatedDisk(0), Backing.HEAP);
   private final Node engine =
-      Node.start(store, broker, new NodeOptions(1, Long.MAX_VALUE, Long.MAX_VALUE, () -> now), new SimpleMeterRegistry());
+      Node.start(
+          store,
+          broker,
+          new NodeOptions(1, Long.MAX_VALUE, Long.MAX_VALUE, () -> now),
+          new SimpleMeterRegistry());
   final Database database = Database.open(engine, QueryLimits.DEFAULT);
 
   void run(String sql) {

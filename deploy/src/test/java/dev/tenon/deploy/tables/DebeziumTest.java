@@ -1,16 +1,17 @@
 package dev.tenon.deploy.tables;
 
-import java.util.Arrays;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Base64;
-import java.nio.charset.StandardCharsets;
+
 class DebeziumTest {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
   private static final String KEY = "{'id':1}";
@@ -22,7 +23,8 @@ class DebeziumTest {
   }
 
   private static String event(String op, String source, String row) {
-    return "{'op':'%s','source':{%s},'%s':%s}".formatted(op, source, op.equals("d") ? "before" : "after", row);
+    return "{'op':'%s','source':{%s},'%s':%s}"
+        .formatted(op, source, op.equals("d") ? "before" : "after", row);
   }
 
   private static String wrapped(String columnSchema, String value) {
@@ -53,9 +55,15 @@ class DebeziumTest {
           'type':'array','items':{'type':'struct','fields':[{'field':'d','name':'TIME.Date'}]} @ [{'d':1}] @ [{'d':'1970-01-02'}]
           'type':'map','values':{'name':'TIME.Date'} @ {'a':1} @ {'a':'1970-01-02'}
           """)
-  void aColumnIsDecodedFromItsSchemaHoweverTheWrapperIsLaidOut(String schema, String json, String shown) {
+  void aColumnIsDecodedFromItsSchemaHoweverTheWrapperIsLaidOut(
+      String schema, String json, String shown) {
     create("");
-    String event = wrapped(schema.replace("CONNECT", "org.apache.kafka.connect.data").replace("TIME", "io.debezium.time"), json);
+    String event =
+        wrapped(
+            schema
+                .replace("CONNECT", "org.apache.kafka.connect.data")
+                .replace("TIME", "io.debezium.time"),
+            json);
     bench.send("after another schema", wrapped("'type':'int32'", "0"));
     bench.send("after another schema", event);
     bench.send("after the same schema", event);
@@ -67,7 +75,13 @@ class DebeziumTest {
     byte[] bytes = UNAVAILABLE.getBytes(StandardCharsets.UTF_8);
     String text = "'" + UNAVAILABLE + "'";
     String base64 = "'" + Base64.getEncoder().encodeToString(bytes) + "'";
-    return Stream.of(text, base64, "[" + text + "]", "[" + base64 + "]", Arrays.toString(bytes), "{" + text + ":" + text + "}");
+    return Stream.of(
+        text,
+        base64,
+        "[" + text + "]",
+        "[" + base64 + "]",
+        Arrays.toString(bytes),
+        "{" + text + ":" + text + "}");
   }
 
   @ParameterizedTest
@@ -147,6 +161,8 @@ class DebeziumTest {
     bench.send(KEY, event("u", "", "null"));
     bench.send(KEY, wrapped("'type':'bytes'", "'?'"));
     assertThat(bench.rows()).isEmpty();
-    assertThat(bench.deadLetters()).hasSize(4).anyMatch(reason -> reason.startsWith("In x: The schema calls for base64"));
+    assertThat(bench.deadLetters())
+        .hasSize(4)
+        .anyMatch(reason -> reason.startsWith("In x: The schema calls for base64"));
   }
 }

@@ -1,23 +1,24 @@
 package dev.tenon.deploy.tables;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.tenon.deploy.daemon.BrokerChoice;
-import dev.tenon.deploy.testing.Client;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.tenon.ingest.memory.MemoryBroker;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.tenon.deploy.testing.TestDaemon;
-import dev.tenon.rollup.engine.Topics;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.AutoClose;
-import java.time.InstantSource;
-import java.nio.charset.StandardCharsets;
+import dev.tenon.deploy.daemon.BrokerChoice;
+import dev.tenon.deploy.testing.Client;
+import dev.tenon.deploy.testing.TestDaemon;
+import dev.tenon.ingest.memory.MemoryBroker;
+import dev.tenon.rollup.engine.Topics;
 import dev.tenon.rollup.json.Json;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class ErasureIT {
   @TempDir private Path data;
   private final MemoryBroker broker = new MemoryBroker(InstantSource.system());
@@ -58,7 +59,8 @@ class ErasureIT {
   @Test
   void aDebeziumRowGoesUnderTheVeryBytesOfItsKey() {
     daemon.sql("CREATE TABLE t WITH (ENVELOPE='debezium'); CREATE COLLECTION c FROM t").ok();
-    String key = "{'schema':{'type':'struct','fields':[{'field':'day','name':'io.debezium.time.Date'}]},'payload':{'n':7,'day':1}}";
+    String key =
+        "{'schema':{'type':'struct','fields':[{'field':'day','name':'io.debezium.time.Date'}]},'payload':{'n':7,'day':1}}";
     send(0, key, "{'op':'c','source':{'lsn':9},'after':{'x':1}}");
     send(0, key, "{'op':'d','source':{'lsn':2}}");
     send(0, "{'n':7,'day':2}", "{'op':'c','after':{'x':2}}");
@@ -71,7 +73,8 @@ class ErasureIT {
 
   @Test
   void afterAVacuumNoFileHoldsTheRow() throws IOException {
-    daemon.sql(
+    daemon
+        .sql(
             """
             CREATE TABLE t WITH (PRIMARY_KEY='id', VERSION='v');
             CREATE INDEX ON t (secret);
@@ -87,7 +90,9 @@ class ErasureIT {
     delete("t", "250").ok();
     delete("t", "499").ok();
     daemon.sql("VACUUM").ok();
-    assertThat(storedText()).doesNotContain("hush-250-hush", "hush-499-hush").contains("hush-251-hush");
+    assertThat(storedText())
+        .doesNotContain("hush-250-hush", "hush-499-hush")
+        .contains("hush-251-hush");
   }
 
   private String storedText() throws IOException {

@@ -1,20 +1,21 @@
 package dev.tenon.deploy.tables;
 
-import dev.tenon.query.catalog.Definition;
-import java.time.Duration;
-import dev.tenon.query.catalog.Recipe;
-import dev.tenon.query.catalog.RelationName;
-import dev.tenon.query.syntax.SqlParser;
-import dev.tenon.query.syntax.Statement;
-import dev.tenon.query.planner.TablePlanner;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.awaitility.Awaitility.await;
+
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.Recipe;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.planner.TablePlanner;
+import dev.tenon.query.syntax.SqlParser;
+import dev.tenon.query.syntax.Statement;
+import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class TableOptionsTest {
   @AutoClose private final Bench bench = new Bench();
 
@@ -29,7 +30,8 @@ class TableOptionsTest {
     bench.send(null, "{'x':4}");
     assertThat(bench.rows()).containsExactly("{'y':2}");
     assertThat(bench.deadLetters()).hasSize(2);
-    await().until(() -> bench.broker.messages("refused").size() == 2);
+    bench.run("CHECKPOINT");
+    assertThat(bench.broker.messages("refused")).hasSize(2);
   }
 
   @Test
@@ -52,7 +54,8 @@ class TableOptionsTest {
   @ParameterizedTest
   @CsvSource({"7 days, 6, 0", "7 days, 8, 1", "0 seconds, 0, 1", "forever, 9000, 0"})
   void aDeleteHoldsOffOlderWritesWhileItIsRemembered(String memory, int days, int rows) {
-    bench.run("CREATE TABLE t WITH (VERSION='v', DELETE_WHEN='gone', DELETE_MEMORY='" + memory + "')");
+    bench.run(
+        "CREATE TABLE t WITH (VERSION='v', DELETE_WHEN='gone', DELETE_MEMORY='" + memory + "')");
     bench.send("a", "{'v':5,'gone':true}");
     assertThat(bench.rows()).isEmpty();
     bench.now = Bench.START.plus(Duration.ofDays(days));
@@ -63,7 +66,8 @@ class TableOptionsTest {
 
   @Test
   void rowsExpireByTheirTimestampAndLeaveTheirCollections() {
-    bench.run("CREATE TABLE t WITH (RETENTION='1 hour', TIMESTAMP='seen'); CREATE COLLECTION c AS SELECT _key id FROM t");
+    bench.run(
+        "CREATE TABLE t WITH (RETENTION='1 hour', TIMESTAMP='seen'); CREATE COLLECTION c AS SELECT _key id FROM t");
     bench.send("old", "{'seen':'2029-12-31T22:00:00Z'}");
     bench.send("soon", "{'seen':'2029-12-31T23:30:00Z'}");
     bench.send("new", "{'seen':'2030-01-01T00:00:00Z'}");
@@ -76,7 +80,8 @@ class TableOptionsTest {
   void aReplacedTableIsBuiltAnewFromItsStart() {
     bench.run("CREATE TABLE t; INSERT INTO t (_key, x) VALUES ('a', 1); CREATE OR REPLACE TABLE t");
     assertThat(bench.rows()).containsExactly("{'x':1}");
-    bench.run("CREATE OR REPLACE TABLE t WITH (START='latest'); INSERT INTO t (_key, x) VALUES ('b', 2)");
+    bench.run(
+        "CREATE OR REPLACE TABLE t WITH (START='latest'); INSERT INTO t (_key, x) VALUES ('b', 2)");
     assertThat(bench.rows()).containsExactly("{'x':2}");
   }
 
@@ -103,11 +108,18 @@ class TableOptionsTest {
   @ParameterizedTest
   @CsvSource(
       quoteCharacter = '`',
-      value = {"DELETE_WHEN='x', true", "PRIMARY_KEY='id', false", "VERSION='v', false", "UPDATES='patch', false", "ENVELOPE='debezium', false"})
+      value = {
+        "DELETE_WHEN='x', true",
+        "PRIMARY_KEY='id', false",
+        "VERSION='v', false",
+        "UPDATES='patch', false",
+        "ENVELOPE='debezium', false"
+      })
   void aNewTopicIsCompactedOnlyIfEachKeysLastRecordIsEnough(String option, boolean compacted) {
     String sql = "CREATE TABLE t WITH (" + option + ")";
     var statement = (Statement.CreateInput) SqlParser.parseScript(sql).get(0).statement();
     Recipe recipe = new Recipe(RelationName.of(statement.name()), sql, 1, 0, null);
-    assertThat(TablePlanner.plan(statement, recipe).topics()).containsExactly(new Definition.Topic("t", 1, compacted));
+    assertThat(TablePlanner.plan(statement, recipe).topics())
+        .containsExactly(new Definition.Topic("t", 1, compacted));
   }
 }

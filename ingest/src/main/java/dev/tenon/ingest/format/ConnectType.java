@@ -15,9 +15,14 @@ import java.util.function.UnaryOperator;
 /** What a Kafka Connect schema says about the JSON that it describes. Null always stays null. */
 sealed interface ConnectType {
   /** Of JSON that means what it says. */
-  enum Plain implements ConnectType { JSON;
+  enum Plain implements ConnectType {
+    JSON;
 
-@Override public Value decode(Value json) { return json; } }
+    @Override
+    public Value decode(Value json) {
+      return json;
+    }
+  }
 
   /**
    * @throws TenonException if the JSON is not of this type

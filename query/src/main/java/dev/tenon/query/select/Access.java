@@ -1,6 +1,7 @@
 package dev.tenon.query.select;
 
 import dev.tenon.query.catalog.IndexDefinition;
+import dev.tenon.query.catalog.TableDefinition;
 import dev.tenon.query.index.Comparison;
 import dev.tenon.query.index.IndexRanges;
 import dev.tenon.query.plan.QueryPlan;
@@ -45,7 +46,9 @@ final class Access {
   /** Whether {@code column}, which reads the relation's own rows, is that part of their key. */
   boolean isKeyPart(Expression column, int part) {
     if (column.equals(new Expression.Slot(DocumentRow.KEY))) {
-      return ((Plan.Stored) relation.job().plan()).isKeyedByShownKey();
+      return source.definition() instanceof TableDefinition table
+          ? table.isKeyedByRecord() && !table.mayHaveObjectKeys()
+          : ((Plan.Stored) relation.job().plan()).isKeyedByShownKey();
     }
     return source.definition().showsKey()
         && column instanceof Expression.Field field

@@ -1,15 +1,14 @@
 package dev.tenon.rollup.operator;
 
-import dev.tenon.rollup.plan.TableRules;
-import dev.tenon.rollup.state.Timers;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Retention;
+import dev.tenon.rollup.plan.TableRules;
 import dev.tenon.rollup.row.TableWrite;
+import dev.tenon.rollup.state.Timers;
 import dev.tenon.rollup.value.Encoding;
 import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.Missing;
@@ -72,8 +71,11 @@ final class RecordKeyOperator implements Operator {
   /** Passes the write on, and returns what to remember after it. */
   private @Nullable Written pass(TableWrite write, @Nullable Written last, Context context) {
     Key named = write.rowKey();
-    if (write.action() == TableWrite.Action.TRUNCATE) { context.emit(null, write); return last; }
-if (named != null) {
+    if (write.action() == TableWrite.Action.TRUNCATE) {
+      context.emit(null, write);
+      return last;
+    }
+    if (named != null) {
       context.emit(null, write);
     } else if (last != null) {
       Value version = write.version() == Missing.ABSENT ? last.version : write.version();
@@ -91,20 +93,30 @@ if (named != null) {
   }
 
   /** What the record key stands for after a write that removes something. */
-private @Nullable Written afterRemoval(TableWrite write, @Nullable Written last, long nowMicros) {
-Key named = write.rowKey();
-boolean elsewhere = last != null && named != null && !named.equals(last.rowKey);
-boolean lost = last != null && isOlder(write, last);
-if (rules.tombstonesTrailDeletes() && write.action() == TableWrite.Action.DELETE) {
-// The tombstone that trails another row's delete must not find this one.
-return lost && !elsewhere ? last : null; }
-if (write.action() == TableWrite.Action.ERASE) { return elsewhere ? last : null; }
-if (elsewhere || lost || rules.tombstonesTrailDeletes()) { return last; }
-// A versioned delete is remembered here for as long as it is under its row.
-Key rowKey = last != null ? last.rowKey : named;
-if (rowKey == null || rules.version() == null || rules.deleteMemoryMicros() == 0) { return null; }
-Value version = last != null && write.version() == Missing.ABSENT ? last.version : write.version();
-return new Written(rowKey, version, new Retention(rules.deleteMemoryMicros()).expiryMicros(nowMicros)); }
+  private @Nullable Written afterRemoval(TableWrite write, @Nullable Written last, long nowMicros) {
+    Key named = write.rowKey();
+    boolean elsewhere = last != null && named != null && !named.equals(last.rowKey);
+    boolean lost = last != null && isOlder(write, last);
+    if (rules.tombstonesTrailDeletes() && write.action() == TableWrite.Action.DELETE) {
+      // The tombstone that trails another row's delete must not find this one.
+      return lost && !elsewhere ? last : null;
+    }
+    if (write.action() == TableWrite.Action.ERASE) {
+      return elsewhere ? last : null;
+    }
+    if (elsewhere || lost || rules.tombstonesTrailDeletes()) {
+      return last;
+    }
+    // A versioned delete is remembered here for as long as it is under its row.
+    Key rowKey = last != null ? last.rowKey : named;
+    if (rowKey == null || rules.version() == null || rules.deleteMemoryMicros() == 0) {
+      return null;
+    }
+    Value version =
+        last != null && write.version() == Missing.ABSENT ? last.version : write.version();
+    return new Written(
+        rowKey, version, new Retention(rules.deleteMemoryMicros()).expiryMicros(nowMicros));
+  }
 
   private static boolean isOlder(TableWrite write, Written last) {
     return write.version() != Missing.ABSENT
@@ -114,7 +126,13 @@ return new Written(rowKey, version, new Retention(rules.deleteMemoryMicros()).ex
   @Override
   public void onTimer(Key recordKey, long dueMicros, Context context) {
     Written last = Written.read(context.get(recordKey.bytes()));
-    if (last == null || last.expiryMicros == Timers.NEVER) { return; }
-if (last.expiryMicros > context.nowMicros()) { context.schedule(recordKey, last.expiryMicros); } else { context.delete(recordKey.bytes()); }
+    if (last == null || last.expiryMicros == Timers.NEVER) {
+      return;
+    }
+    if (last.expiryMicros > context.nowMicros()) {
+      context.schedule(recordKey, last.expiryMicros);
+    } else {
+      context.delete(recordKey.bytes());
+    }
   }
 }

@@ -1,28 +1,35 @@
 package dev.tenon.rollup.row;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.json.Json;
 import dev.tenon.rollup.value.BytesValue;
 import dev.tenon.rollup.value.DateValue;
 import dev.tenon.rollup.value.FloatValue;
 import dev.tenon.rollup.value.IntervalValue;
-import dev.tenon.rollup.error.TenonException;
-import org.junit.jupiter.api.Test;
+import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.TimeValue;
 import dev.tenon.rollup.value.TimestampValue;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import dev.tenon.rollup.value.Key;
-import dev.tenon.rollup.json.Json;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class KeyTextTest {
   @Test
   void aKeyOfAnyKindsReadsBackAsItself() {
     Key key =
         Key.of(
-            Json.parse("{\"date\":[1.5,null,\"7\"]}"), BytesValue.of(new byte[] {-1}), new FloatValue(Double.NaN),
-            new DateValue(-3), new TimeValue(5), new TimestampValue(7), new IntervalValue(1, 2), TextValue.of("a"));
+            Json.parse("{\"date\":[1.5,null,\"7\"]}"),
+            BytesValue.of(new byte[] {-1}),
+            new FloatValue(Double.NaN),
+            new DateValue(-3),
+            new TimeValue(5),
+            new TimestampValue(7),
+            new IntervalValue(1, 2),
+            TextValue.of("a"));
     assertThat(Key.of(KeyText.read(KeyText.write(key)))).isEqualTo(key);
   }
 
