@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class Shard implements State {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
 
-  /** A scan that has the entries it was asked for stops adding more at this size. */
+  /** A scan stops adding entries at this size. */
   private static final int SCAN_BYTES = 4 << 20;
 
   public record Entry(byte[] key, byte[] value) {}
@@ -140,18 +140,19 @@ public final class Shard implements State {
   }
 
   /**
-   * The entries that follow a key, which need not exist, in {@link Store#compareInScanOrder}. There
-   * are {@code atLeast} of them unless the shard ends first, and usually the rest of a segment too.
+   * The entries that follow a key, which need not exist, in {@link Store#compareInScanOrder}:
+   * {@code wanted} of them and usually the rest of a segment, or fewer if they are large. Only the
+   * shard's end gives none.
    */
-  public List<Entry> scan(byte @Nullable [] after, int atLeast) {
+  public List<Entry> scan(byte @Nullable [] after, int wanted) {
     if (isWriter()) {
       table.release();
     }
     return read(
-        unused -> scanLocked(after == null ? null : HashedKey.of(after), Math.max(1, atLeast)));
+        unused -> scanLocked(after == null ? null : HashedKey.of(after), Math.max(1, wanted)));
   }
 
-  private List<Entry> scanLocked(@Nullable HashedKey after, int atLeast) {
+  private List<Entry> scanLocked(@Nullable HashedKey after, int wanted) {
     List<Entry> entries = new ArrayList<>();
     long bytes = 0;
     long position = after == null ? 0 : after.position();
@@ -163,14 +164,14 @@ public final class Shard implements State {
               EntryTable.ABSENT,
               (key, value) -> segment.put(HashedKey.of(key), new Found(key, value)));
       for (Found found : (after == null ? segment : segment.tailMap(after, false)).values()) {
-        if (entries.size() >= atLeast && bytes >= SCAN_BYTES) {
+        if (bytes >= SCAN_BYTES) {
           return entries;
         }
         byte[] value = requireNonNull(found.valueFrom(table::get));
         entries.add(new Entry(found.key(), value));
         bytes += value.length;
       }
-    } while (position != 0 && entries.size() < atLeast);
+    } while (position != 0 && entries.size() < wanted);
     return entries;
   }
 

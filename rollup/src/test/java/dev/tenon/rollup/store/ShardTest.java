@@ -83,6 +83,22 @@ class ShardTest {
   }
 
   @Test
+  void aScanOfLargeEntriesHoldsAFewAtATimeAndMissesNone() {
+    try (Store store = open(Backing.HEAP)) {
+      Shard shard = store.space(1).shard(0);
+      IntStream.range(0, 30).forEach(i -> shard.put(bytes("k" + i), writerOf(new byte[1 << 20])));
+      int seen = 0;
+      for (List<Shard.Entry> page = shard.scan(null, 1_000);
+          !page.isEmpty();
+          page = shard.scan(page.get(page.size() - 1).key(), 1_000)) {
+        assertThat(page.size()).isLessThanOrEqualTo(4);
+        seen += page.size();
+      }
+      assertThat(seen).isEqualTo(30);
+    }
+  }
+
+  @Test
   void theLargestValueIsKeptAndALargerOneRefused() {
     ByteWriter value = writerOf(randomBytes(64 << 20));
     int checksum = Arrays.hashCode(value.array());
