@@ -65,6 +65,43 @@ class LimitsTest {
     }
   }
 
+  @Test
+  void aStructThatIsTooLargeOrTooDeepIsADeadLetter() {
+    try (RunningNode node = new RunningNode(Store.ephemeral())) {
+      String copies =
+          IntStream.range(0, 3_000)
+              .mapToObj(i -> "f" + i + " := text")
+              .collect(Collectors.joining(", "));
+      node.run(
+          "CREATE COLLECTION built AS SELECT STRUCT(%s) AS wide, STRUCT(a := STRUCT(b := tree)) AS deep FROM events"
+              .formatted(copies));
+      node.send("{'text':'" + "x".repeat(1 << 20) + "'}");
+      node.send("{'tree':" + "[".repeat(199) + "]".repeat(199) + "}");
+      node.send("{'text':'x','tree':[]}");
+      node.catchUp("built");
+
+      assertThat(node.deadLetters())
+          .satisfiesExactly(
+              letter -> assertThat(letter.reason()).contains("larger than 32 MiB"),
+              letter -> assertThat(letter.reason()).contains("200 levels deep"));
+      assertThat(node.status("built").rows()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void ranksCountTowardsARowsSize() {
+    try (RunningNode node = new RunningNode(Store.ephemeral())) {
+      node.run(
+          "CREATE COLLECTION picks AS SELECT k, MAX_BY(a, t) a, MAX_BY(b, t) b, MAX_BY(c, t) c, MAX_BY(d, t) d, MAX_BY(e, t) e FROM events GROUP BY k");
+      node.send("{'k':1,'a':1,'b':1,'c':1,'d':1,'e':1,'t':'" + "x".repeat(13 << 20) + "'}");
+      node.send("{'k':1,'a':2,'t':'x'}");
+      node.catchUp("picks");
+
+      assertThat(node.deadLetters()).hasSize(1);
+      assertThat(node.number("picks", 1, "a")).isEqualTo(2);
+    }
+  }
+
   private static List<Long> offsets(RunningNode node) {
     return node.deadLetters().stream().map(letter -> letter.origin().offset()).toList();
   }

@@ -1,11 +1,15 @@
 package dev.tenon.rollup.expression;
 
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.Limits;
+import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Encoding;
 import dev.tenon.rollup.value.FieldName;
 import dev.tenon.rollup.value.Fields;
 import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Nesting;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
 import java.util.ArrayList;
@@ -20,6 +24,12 @@ import java.util.function.UnaryOperator;
  * stays.
  */
 public record MakeObject(List<Part> parts) implements Expression {
+  /**
+   * Only guards the heap. It is generous, since a spread may leave much out, and whoever stores a
+   * row holds it to its own limit.
+   */
+  private static final long MOST_BYTES = 2L * Limits.ROW_BYTES;
+
   public sealed interface Part {
     Expression value();
   }
@@ -33,10 +43,23 @@ public record MakeObject(List<Part> parts) implements Expression {
   @Override
   public Document evaluate(Row row) {
     Value[] values = new Value[parts.size()];
+    long bytes = 0;
     for (int i = 0; i < values.length; i++) {
       values[i] = parts.get(i).value().evaluate(row);
+      bytes += Encoding.estimateBytes(values[i]);
+      if (bytes > MOST_BYTES) {
+        throw exceeded("larger than " + (Limits.ROW_BYTES >> 20) + " MiB");
+      }
+      if (parts.get(i) instanceof Named && Nesting.isDeeperThan(values[i], Limits.NESTING_DEPTH)) {
+        throw exceeded("nested more than " + Limits.NESTING_DEPTH + " levels deep");
+      }
     }
     return assemble(values);
+  }
+
+  private static TenonException exceeded(String how) {
+    return new TenonException(
+        ErrorCode.LIMIT_EXCEEDED, "The row or STRUCT would be " + how + ". Put less in it.");
   }
 
   /** The document, given the value of each part. */

@@ -7,10 +7,9 @@ import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Arguments;
 import dev.tenon.rollup.value.ArrayValue;
 import dev.tenon.rollup.value.DecimalValue;
-import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Encoding;
-import dev.tenon.rollup.value.Fields;
 import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.Nesting;
 import dev.tenon.rollup.value.NumberValue;
 import dev.tenon.rollup.value.Numbers;
 import dev.tenon.rollup.value.Span;
@@ -21,8 +20,6 @@ import java.util.stream.Stream;
 
 /** Keeps what functions build within {@link Limits}. Sizes are checked before memory is taken. */
 final class Bounds {
-  /** An array or an object takes at least this much for each level of nesting. */
-  private static final int BYTES_PER_LEVEL = 5;
 
   private Bounds() {}
 
@@ -35,7 +32,7 @@ final class Bounds {
   /** For a result that is at most a few times the size of the arguments. */
   static <T extends Span & Value> T checked(Arguments call, T value) {
     checkBytes(call, value.byteCount());
-    if (isDeeperThan(value, Limits.NESTING_DEPTH)) {
+    if (Nesting.isDeeperThan(value, Limits.NESTING_DEPTH)) {
       throw exceeded(call, "a value nested more than " + Limits.NESTING_DEPTH + " levels deep");
     }
     return value;
@@ -73,25 +70,5 @@ final class Bounds {
   static TenonException exceeded(Arguments call, String what) {
     return new TenonException(
         ErrorCode.LIMIT_EXCEEDED, call.function() + " would make " + what + ". Give it less.");
-  }
-
-  private static boolean isDeeperThan(Value value, int levels) {
-    if (value instanceof ArrayValue array && array.byteCount() >= (levels - 1) * BYTES_PER_LEVEL) {
-      for (Value element : array) {
-        if (isDeeperThan(element, levels - 1)) {
-          return true;
-        }
-      }
-      return levels <= 0;
-    }
-    if (value instanceof Document object && object.byteCount() >= (levels - 1) * BYTES_PER_LEVEL) {
-      for (Fields field = object.fields(); field.next(); ) {
-        if (isDeeperThan(field.value(), levels - 1)) {
-          return true;
-        }
-      }
-      return levels <= 0;
-    }
-    return false;
   }
 }

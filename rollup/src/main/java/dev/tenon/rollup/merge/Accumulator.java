@@ -24,7 +24,7 @@ public interface Accumulator {
   /** Deletes whatever is stored outside the group's own entry. */
   default void erase() {}
 
-  /** About how large the result is, where it can grow. */
+  /** About how large the result is, with the ranks that are stored for it, where it can grow. */
   default long resultBytes() {
     return 0;
   }

@@ -30,6 +30,10 @@ public record Contribution(Value value, Value rank, Origin origin) {
         }
       };
 
+  long estimateBytes() {
+    return (long) Encoding.estimateBytes(value) + Encoding.estimateBytes(rank);
+  }
+
   /** Earlier records first. Computed rows share an origin, so their values tell them apart. */
   static int byOrigin(Contribution one, Contribution other) {
     int order = one.origin.compareTo(other.origin);

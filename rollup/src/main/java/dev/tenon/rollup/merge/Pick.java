@@ -3,7 +3,6 @@ package dev.tenon.rollup.merge;
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.row.Origin;
-import dev.tenon.rollup.value.Encoding;
 import dev.tenon.rollup.value.FieldName;
 import dev.tenon.rollup.value.Missing;
 import dev.tenon.rollup.value.Value;
@@ -39,7 +38,7 @@ final class Pick implements Accumulator.Selecting {
 
   @Override
   public long resultBytes() {
-    return Encoding.estimateBytes(result());
+    return best == null ? 0 : best.estimateBytes();
   }
 
   @Override

@@ -143,7 +143,7 @@ final class PickFields implements Accumulator.Selecting {
   public long resultBytes() {
     long bytes = 0;
     for (int i = 0; i < layers.size(); i++) {
-      bytes += fieldsOf(layers.get(i)).byteCount();
+      bytes += layers.get(i).estimateBytes();
     }
     return bytes;
   }
