@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.tenon.query.database.Result;
 import dev.tenon.rollup.store.Backing;
 import dev.tenon.rollup.store.Store;
 import dev.tenon.rollup.store.disk.SimulatedDisk;
+import dev.tenon.rollup.value.IntValue;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -65,6 +67,73 @@ class ResilienceTest {
       node.unreachableTopic = "";
       node.commit("stuck");
       assertThat(node.broker.messages("far")).hasSize(2);
+    }
+  }
+
+  @Test
+  void aStatementThatAFullDiskRefusesHasNoEffect() {
+    try (RunningNode node = new RunningNode(Store.open(disk, Backing.HEAP))) {
+      node.run("CREATE COLLECTION counts" + COUNT_BY_KEY);
+      node.send("broken");
+      node.commit("counts");
+      disk.limitFreeSpace(0);
+
+      assertThatThrownBy(() -> node.run("DELETE FROM system.dead_letters WHERE target = 'counts'"))
+          .hasMessageContaining("No space left");
+      assertThat(node.deadLetters()).hasSize(1);
+      disk.heal();
+    }
+  }
+
+  @Test
+  void rowsTooLargeForTheirTopicAreSetAsideAndTheRestArePublishedOnce() {
+    try (RunningNode node = new RunningNode(Store.ephemeral())) {
+      node.largestRecordBytes = 1_000;
+      IntStream.range(0, 200)
+          .forEach(
+              k ->
+                  node.send("{'k':%d,'v':'%s'}".formatted(k, "x".repeat(k % 50 == 0 ? 2_000 : 9))));
+      node.run(
+          "CREATE COLLECTION texts WITH (KAFKA_TOPIC='out') AS SELECT k, MAX(v) AS v FROM events GROUP BY k");
+      node.commit("texts");
+
+      assertThat(node.broker.messages("out")).hasSize(196);
+      assertThat(node.deadLetters())
+          .allMatch(letter -> letter.reason().contains("too large"))
+          .map(letter -> letter.key().toString())
+          .containsExactlyInAnyOrder("0", "50", "100", "150");
+      assertThat(node.status("texts->out").unpublishedBytes()).isZero();
+    }
+  }
+
+  @Test
+  void whateverWaitsForStuckOutputEndsAndSaysWhy() {
+    try (RunningNode node = new RunningNode(Store.ephemeral())) {
+      node.unreachableTopic = "far";
+      node.run("CREATE COLLECTION stuck WITH (KAFKA_TOPIC='far')" + COUNT_BY_KEY);
+      node.run("CREATE STREAM far; CREATE COLLECTION copy FROM far");
+      node.send("{'k':1}");
+      await().until(() -> node.status("stuck->far").trouble() != null);
+
+      await()
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(node.catchUpBriefly("copy")::join)
+                      .hasMessageContaining("stuck->far has yet to publish. It cannot publish."));
+      assertThat(((Result.Message) node.runFresh("RESUME stuck")).text())
+          .contains("The broker is away.");
+      node.unreachableTopic = "";
+    }
+  }
+
+  @Test
+  void aFreshListingCountsAllThatWasSent() {
+    try (RunningNode node = new RunningNode(Store.ephemeral())) {
+      IntStream.range(0, 50_000).forEach(k -> node.send("{'k':" + k + "}"));
+      Result listing =
+          node.runFresh("CREATE COLLECTION counts" + COUNT_BY_KEY + "; SHOW COLLECTIONS");
+
+      assertThat(((Result.Rows) listing).rows().next().get("rows")).isEqualTo(new IntValue(50_000));
     }
   }
 

@@ -8,11 +8,14 @@ import dev.tenon.ingest.node.NodeOptions;
 import dev.tenon.query.database.Database;
 import dev.tenon.query.database.QueryLimits;
 import dev.tenon.query.database.Request;
+import dev.tenon.query.database.Result;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.DeadLetter;
 import dev.tenon.rollup.engine.JobStatus;
 import dev.tenon.rollup.engine.Relation;
 import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.store.Store;
 import dev.tenon.rollup.value.Document;
@@ -22,6 +25,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
@@ -36,6 +40,9 @@ final class RunningNode implements AutoCloseable {
 
   /** Publishing to this topic fails. */
   volatile String unreachableTopic = "";
+
+  /** Publishing a larger record fails. */
+  volatile long largestRecordBytes = Long.MAX_VALUE;
 
   RunningNode(Store store) {
     this(store, NodeOptions.defaults());
@@ -58,10 +65,17 @@ final class RunningNode implements AutoCloseable {
     if (records.stream().anyMatch(record -> record.topic().equals(unreachableTopic))) {
       throw FickleBroker.outage();
     }
+    if (records.stream().anyMatch(record -> record.byteCount() > largestRecordBytes)) {
+      throw new TenonException(ErrorCode.LIMIT_EXCEEDED, "A record is too large.");
+    }
   }
 
   void run(String sql) {
     database.execute(Request.of(sql));
+  }
+
+  Result runFresh(String sql) {
+    return database.execute(new Request(sql, Map.of(), true, () -> false));
   }
 
   /** Single quotes stand for double ones. */

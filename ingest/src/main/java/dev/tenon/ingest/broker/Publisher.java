@@ -17,6 +17,9 @@ public interface Publisher extends AutoCloseable {
    */
   OptionalLong recover();
 
+  /**
+   * Fails with LIMIT_EXCEEDED, and has then had no effect, if a record is too large for its topic.
+   */
   void publish(long mark, Iterator<Topics.Outgoing> records);
 
   @Override

@@ -1,8 +1,7 @@
 package dev.tenon.ingest.flow;
 
-import dev.tenon.rollup.value.Key;
-
 import dev.tenon.rollup.row.Row;
+import dev.tenon.rollup.value.Key;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the changes of a stage or an input. It is called from many tasks at once. */

@@ -1,10 +1,9 @@
 package dev.tenon.ingest.flow;
 
-import dev.tenon.rollup.bytes.Prefetch;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.bytes.Prefetch;
 import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.operator.Operator;
 import dev.tenon.rollup.operator.PlanOperators;
@@ -25,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class ShardTask implements Operator.Context {
   /** Readers wait while the shard is written, so it is let go of this often. */
   private static final int KEYS_PER_WRITE = 256;
-
-  
 
   /** A sweep is a timer that is always due, and whose key is the last one swept. */
   private static final long SWEEP = Long.MIN_VALUE;

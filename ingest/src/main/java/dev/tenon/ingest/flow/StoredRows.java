@@ -40,7 +40,10 @@ public record StoredRows(Stage stage, RowReader reader, List<String> keyColumns)
 
   /** These keys of one shard are about to be read. */
   public void prefetch(int shard, List<Key> keys) {
-    stage.space().shard(shard).prefetch(keys.stream().mapToLong(key -> Store.hash(key.bytes())).toArray());
+    stage
+        .space()
+        .shard(shard)
+        .prefetch(keys.stream().mapToLong(key -> Store.hash(key.bytes())).toArray());
   }
 
   public boolean isStored(Key key) {

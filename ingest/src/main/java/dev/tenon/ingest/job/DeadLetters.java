@@ -81,7 +81,7 @@ public final class DeadLetters {
     return raw;
   }
 
-  /** A letter that the broker refused for its size would hold up all that follow it. */
+  /** A topic may refuse a large letter, and one without its record is better than none. */
   private static DeadLetter forTopic(DeadLetter letter) {
     if (Encoding.estimateBytes(letter.value()) + Encoding.estimateBytes(letter.key())
         <= LARGEST_VALUE_PUBLISHED) {

@@ -1,5 +1,7 @@
 package dev.tenon.ingest.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import java.util.stream.LongStream;
@@ -36,6 +38,12 @@ final class DurableQueue {
     ledger.put(section, tail, item);
     tail++;
     bytes += item.size();
+    saveHeader();
+  }
+
+  synchronized void replace(long number, ByteWriter item) {
+    bytes += item.size() - requireNonNull(get(number)).length;
+    ledger.put(section, number, item);
     saveHeader();
   }
 

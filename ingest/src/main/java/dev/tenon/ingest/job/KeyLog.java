@@ -1,12 +1,12 @@
 package dev.tenon.ingest.job;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
-import java.util.function.Consumer;
 import dev.tenon.rollup.value.Key;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Keys in their order of arrival, each once and with a number. It is two arrays and no objects, so
@@ -26,7 +26,9 @@ final class KeyLog {
   boolean contains(Key key) {
     byte[] wanted = key.bytes();
     int hash = key.hashCode();
-    for (int slot = hash & (slots.length - 1); slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
+    for (int slot = hash & (slots.length - 1);
+        slots[slot] != 0;
+        slot = (slot + 1) & (slots.length - 1)) {
       if ((int) (slots[slot] >>> Integer.SIZE) == hash) {
         ByteReader in = new ByteReader(entries.array(), (int) slots[slot] - 1, entries.size());
         if (Arrays.equals(wanted, in.readSized())) {

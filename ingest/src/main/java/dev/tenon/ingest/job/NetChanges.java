@@ -1,12 +1,11 @@
 package dev.tenon.ingest.job;
 
-import dev.tenon.rollup.bytes.Prefetch;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.flow.Dispatch;
 import dev.tenon.ingest.flow.Follower;
 import dev.tenon.ingest.flow.StoredRows;
+import dev.tenon.rollup.bytes.Prefetch;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.store.Store;
@@ -14,9 +13,7 @@ import dev.tenon.rollup.value.Fingerprint;
 import dev.tenon.rollup.value.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.ingest.broker.Publisher;
+import dev.tenon.ingest.flow.Rejection;
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.row.Origin;
 import dev.tenon.rollup.value.BytesValue;
 import dev.tenon.rollup.value.Encoding;
 import dev.tenon.rollup.value.Missing;
@@ -15,11 +19,14 @@ import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,6 +37,9 @@ import org.slf4j.LoggerFactory;
  * of, published only after that, and removed only after that. Each batch has a random mark, which
  * the publisher records in the same transaction: after a crash or a failure, that says which
  * batches went out. A count would not do, since a restored backup counts the same numbers again.
+ *
+ * <p>A message that is too large for its topic would hold up all that follow it, and in the end the
+ * job's inputs. So it is sought, a batch at a time, and set aside.
  *
  * <pre>
  * batch:  i64 mark | message...
@@ -47,18 +57,31 @@ public final class Outbox {
   private final DurableQueue queue;
   private final Surroundings surroundings;
   private final Publisher publisher;
+  private final Consumer<Rejection> deadLetters;
 
   // Batches below these numbers are durable, and published.
   private long durableEnd;
   private long publishedEnd;
 
+  /** Batches below this number go one at a time, since one of them holds too large a message. */
+  private long suspectEnd;
+
+  // Nothing is published while the removal of such a message might yet be lost.
+  private long removals;
+  private long durableRemovals;
+
   private @Nullable CompletableFuture<Long> attempt;
+  private long attemptEnd;
   private boolean mustRecover = true;
   private boolean closed;
   private long retryAtMillis;
   private volatile @Nullable String trouble;
 
-  Outbox(Job job, Ledger ledger, Surroundings surroundings) {
+  /**
+   * @param deadLetters takes the messages that are too large for their topic
+   */
+  Outbox(Job job, Ledger ledger, Surroundings surroundings, Consumer<Rejection> deadLetters) {
+    this.deadLetters = deadLetters;
     this.name = job.name();
     this.surroundings = surroundings;
     queue = new DurableQueue(ledger, Ledger.Section.OUTBOX);
@@ -75,9 +98,7 @@ public final class Outbox {
       if (batch.size() == 0) {
         batch.writeLong(MARKS.nextLong());
       }
-      TextValue.of(message.topic()).writeTo(batch);
-      asValue(message.key()).writeTo(batch);
-      asValue(message.value()).writeTo(batch);
+      write(message, batch);
       if (batch.size() >= BATCH_BYTES) {
         flush();
       }
@@ -97,6 +118,12 @@ public final class Outbox {
     batcher.flush();
   }
 
+  private static void write(Topics.Outgoing message, ByteWriter batch) {
+    TextValue.of(message.topic()).writeTo(batch);
+    asValue(message.key()).writeTo(batch);
+    asValue(message.value()).writeTo(batch);
+  }
+
   private static Value asValue(byte @Nullable [] bytes) {
     return bytes == null ? Missing.NULL : BytesValue.of(bytes);
   }
@@ -105,13 +132,14 @@ public final class Outbox {
     return value instanceof BytesValue bytes ? bytes.toByteArray() : null;
   }
 
-  /** The number after the last batch added. */
-  long end() {
-    return queue.tail();
-  }
-
-  void becameDurable(long end) {
-    durableEnd = Math.max(durableEnd, end);
+  /** What to do once all that it holds now is durable. */
+  Runnable acknowledgement() {
+    long end = queue.tail();
+    long removalsSoFar = removals;
+    return () -> {
+      durableEnd = end;
+      durableRemovals = removalsSoFar;
+    };
   }
 
   public long durableEnd() {
@@ -132,10 +160,13 @@ public final class Outbox {
     }
     if (attempt == null
         && publishedEnd < durableEnd
+        && durableRemovals == removals
         && surroundings.clock().millis() >= retryAtMillis) {
       long start = publishedEnd;
-      long end = durableEnd;
       boolean recovering = mustRecover;
+      int batches = start < suspectEnd ? 1 : BATCHES_PER_TRANSACTION;
+      long end = recovering ? durableEnd : Math.min(durableEnd, start + batches);
+      attemptEnd = end;
       attempt =
           CompletableFuture.supplyAsync(
               () -> recovering ? recover(start, end) : publish(start, end),
@@ -151,12 +182,19 @@ public final class Outbox {
     try {
       reached = done.join();
     } catch (CompletionException failure) {
+      boolean wasPublishing = !mustRecover;
+      mustRecover = true;
+      if (wasPublishing
+          && failure.getCause() instanceof TenonException refusal
+          && refusal.code() == ErrorCode.LIMIT_EXCEEDED
+          && closeInOnTooLarge(refusal)) {
+        return;
+      }
       String reason = requireNonNullElse(failure.getCause(), failure).getMessage();
       if (trouble == null) {
         LOG.warn("{} cannot publish, and will keep trying. {}", name, reason);
       }
       trouble = "It cannot publish. " + reason;
-      mustRecover = true;
       retryAtMillis = surroundings.clock().millis() + RETRY_MILLIS;
       return;
     }
@@ -170,6 +208,33 @@ public final class Outbox {
     }
   }
 
+  /** Returns false if there is no message left to blame. */
+  private boolean closeInOnTooLarge(TenonException refusal) {
+    if (attemptEnd > publishedEnd + 1) {
+      suspectEnd = attemptEnd;
+      return true;
+    }
+    List<Topics.Outgoing> messages = messagesOf(publishedEnd);
+    if (messages.isEmpty()) {
+      return false;
+    }
+    Topics.Outgoing largest =
+        Collections.max(messages, Comparator.comparingLong(Topics.Outgoing::byteCount));
+    messages.remove(largest);
+    ByteWriter rest = new ByteWriter();
+    rest.writeLong(markOf(publishedEnd));
+    messages.forEach(message -> write(message, rest));
+    queue.replace(publishedEnd, rest);
+    removals++;
+    deadLetters.accept(
+        new Rejection(
+            Origin.NONE,
+            asValue(largest.key()),
+            asValue(largest.value()),
+            requireNonNull(refusal.getMessage())));
+    return true;
+  }
+
   /** The number after the last batch that turns out to have been published. */
   private long recover(long start, long end) {
     OptionalLong lastMark = publisher.recover();
@@ -181,8 +246,7 @@ public final class Outbox {
     return start;
   }
 
-  private long publish(long start, long durable) {
-    long end = Math.min(durable, start + BATCHES_PER_TRANSACTION);
+  private long publish(long start, long end) {
     Iterator<Topics.Outgoing> messages =
         LongStream.range(start, end)
             .boxed()

@@ -1,7 +1,5 @@
 package dev.tenon.ingest.job;
 
-import dev.tenon.rollup.value.Key;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.flow.Dispatch;
@@ -15,6 +13,7 @@ import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.store.Parallel;
 import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.TextValue;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;

@@ -54,7 +54,7 @@ public final class RunningJob {
     this.job = job;
     this.surroundings = surroundings;
     Ledger ledger = new Ledger(space(job, 0, surroundings).shard(0));
-    outbox = new Outbox(job, ledger, surroundings);
+    outbox = new Outbox(job, ledger, surroundings, this::setAsideUnpublished);
     deadLetters = new DeadLetters(job, ledger, outbox, surroundings);
     intake = new Intake(job.name(), surroundings, this::setAside);
     IntFunction<Follower> entrances;
@@ -93,6 +93,11 @@ public final class RunningJob {
 
   private void setAside(Rejection rejection) {
     deadLetters.add(rejection, job.deadLetterTopic());
+  }
+
+  /** Not for the dead letters' topic, since that may be the very one that refused it. */
+  private void setAsideUnpublished(Rejection rejection) {
+    deadLetters.add(rejection, null);
   }
 
   public Job job() {
@@ -187,10 +192,10 @@ public final class RunningJob {
     if (flow != null) {
       flow.saveTallies();
     }
-    long outboxEnd = outbox.end();
+    Runnable letPublish = outbox.acknowledgement();
     Runnable acknowledge = intake.acknowledgement();
     return () -> {
-      outbox.becameDurable(outboxEnd);
+      letPublish.run();
       acknowledge.run();
     };
   }

@@ -111,7 +111,7 @@ final class Failures {
           .formatted(kafka);
     }
     if (isMissingTopic(failure)) {
-      return "the topic does not exist in %s.".formatted(kafka);
+      return "the topic does not exist in %s. Create it, or drop what uses it.".formatted(kafka);
     }
     return "%s (%s).".formatted(detail, kafka);
   }

@@ -44,7 +44,8 @@ final class TopicWriter implements AutoCloseable {
     if (records.isEmpty()) {
       return CompletableFuture.completedFuture(null);
     }
-    long bytes = records.stream().mapToLong(TopicWriter::byteCount).sum();
+    long bytes =
+        records.stream().mapToLong(record -> RECORD_OVERHEAD_BYTES + record.byteCount()).sum();
     if (!reserve(bytes)) {
       return CompletableFuture.failedFuture(
           new TenonException(
@@ -135,14 +136,6 @@ final class TopicWriter implements AutoCloseable {
     if (retired != null) {
       retired.close(CLOSE_TIMEOUT);
     }
-  }
-
-  private static long byteCount(Outgoing record) {
-    byte[] key = record.key();
-    byte[] value = record.value();
-    return (long) RECORD_OVERHEAD_BYTES
-        + (key == null ? 0 : key.length)
-        + (value == null ? 0 : value.length);
   }
 
   /** Gives the writes that were accepted a moment to finish. */

@@ -19,6 +19,19 @@ final class Failures {
         : failure;
   }
 
+  /** Completes {@code to} as {@code from} completes. */
+  static <T> void relay(CompletableFuture<T> from, CompletableFuture<T> to) {
+    var unused =
+        from.whenComplete(
+            (value, failure) -> {
+              if (failure == null) {
+                to.complete(value);
+              } else {
+                to.completeExceptionally(unwrap(failure));
+              }
+            });
+  }
+
   /** Fails {@code future} with NOT_FRESH unless it completes in time. */
   static <T> CompletableFuture<T> within(
       Duration patience, CompletableFuture<T> future, Supplier<String> waitingFor) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * One wait for jobs to have merged what their inputs hold. It works upstream first: where an input
@@ -45,22 +46,14 @@ final class Freshness {
     Freshness wait = new Freshness(stepper);
     List<RunningJob> targets =
         wait.jobs.inOrder().stream().filter(job -> jobIds.contains(job.job().id())).toList();
-    var unused =
-        wait.reach(targets)
-            .whenComplete(
-                (nothing, failure) -> {
-                  if (failure == null) {
-                    wait.outcome.complete(null);
-                  } else {
-                    wait.outcome.completeExceptionally(Failures.unwrap(failure));
-                  }
-                });
+    Failures.relay(wait.reach(targets), wait.outcome);
     return Failures.within(patience, wait.outcome, () -> wait.waitingFor);
   }
 
   /** Completes when all that has been merged so far is durable, and published by {@code jobs}. */
   static CompletableFuture<Void> published(Stepper stepper, Collection<RunningJob> jobs) {
-    return stepper.submit(
+    CompletableFuture<Void> published = new CompletableFuture<>();
+    Supplier<CompletableFuture<Void>> commitAndWait =
         () ->
             stepper
                 .committer
@@ -69,11 +62,27 @@ final class Freshness {
                     durable -> {
                       Map<Outbox, Long> ends = new HashMap<>();
                       jobs.forEach(job -> ends.put(job.outbox(), job.outbox().durableEnd()));
+                      // A caller that gives up completes the future, which ends the condition too.
                       return stepper.when(
                           () ->
-                              ends.entrySet().stream()
-                                  .allMatch(end -> end.getKey().hasPublished(end.getValue())));
-                    }));
+                              published.isDone()
+                                  || ends.entrySet().stream()
+                                      .allMatch(end -> end.getKey().hasPublished(end.getValue())));
+                    });
+    Failures.relay(stepper.submit(commitAndWait), published);
+    return published;
+  }
+
+  private CompletableFuture<Void> awaitPublished(List<RunningJob> publishers) {
+    RunningJob slowest =
+        publishers.stream()
+            .filter(job -> job.trouble() != null)
+            .findFirst()
+            .orElse(publishers.get(0));
+    notYet(slowest, "has yet to publish");
+    CompletableFuture<Void> published = published(stepper, publishers);
+    var unused = outcome.whenComplete((nothing, failure) -> published.cancel(false));
+    return published;
   }
 
   private CompletableFuture<Void> reach(List<RunningJob> targets) {
@@ -86,7 +95,7 @@ final class Freshness {
     CompletableFuture<Void> upstream =
         publishers.isEmpty()
             ? CompletableFuture.allOf()
-            : reach(publishers).thenCompose(merged -> published(stepper, publishers));
+            : reach(publishers).thenCompose(merged -> awaitPublished(publishers));
     return upstream
         .thenCompose(done -> goalsOf(involved))
         .thenCompose(goals -> stepper.submit(() -> stepper.when(() -> isReached(involved, goals))));

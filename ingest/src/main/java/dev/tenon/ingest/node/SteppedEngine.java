@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,16 +92,28 @@ public class SteppedEngine implements Engine {
       // As at start, which must work on a full disk too.
       return stepper.run(() -> stepper.deploy(jobs));
     }
-    // A deployment cannot be undone, so first see that the disk takes a commit.
-    return stepper
-        .submit(stepper.committer::commit)
-        .thenCompose(diskWorks -> stepper.submit(() -> deployAndCommit(catalog, jobs)));
+    return changeDurably(
+            () -> {
+              notes.saveCatalog(catalog);
+              stepper.deploy(jobs);
+              return catalog;
+            })
+        .thenAccept(saved -> {});
   }
 
-  private CompletableFuture<Void> deployAndCommit(Document catalog, List<Job> jobs) {
-    notes.saveCatalog(catalog);
-    stepper.deploy(jobs);
-    return stepper.committer.commitEventually();
+  /**
+   * A change cannot be undone, so it must not fail once it is made. It is refused if the disk takes
+   * no commit beforehand, and afterwards waits for as long as commits fail.
+   */
+  private <T> CompletableFuture<T> changeDurably(Supplier<T> change) {
+    Supplier<CompletableFuture<T>> changeAndCommit =
+        () -> {
+          T result = change.get();
+          return stepper.committer.commitEventually().thenApply(durable -> result);
+        };
+    return stepper
+        .submit(stepper.committer::commit)
+        .thenCompose(diskWorks -> stepper.submit(changeAndCommit));
   }
 
   @Override
@@ -176,12 +189,10 @@ public class SteppedEngine implements Engine {
 
   @Override
   public CompletableFuture<Boolean> resume(long jobId) {
-    return stepper.submit(
+    return changeDurably(
         () -> {
           RunningJob job = stepper.jobs().withId(jobId);
-          return job != null && job.skipGaps()
-              ? stepper.committer.commit().thenApply(durable -> true)
-              : CompletableFuture.completedFuture(false);
+          return job != null && job.skipGaps();
         });
   }
 
@@ -200,16 +211,14 @@ public class SteppedEngine implements Engine {
     return CompletableFuture.supplyAsync(
             () -> new DeadLetterCursor(stepper.jobs()).find(which),
             stepper.surroundings.background())
-        .thenCompose(places -> stepper.submit(() -> delete(places)));
+        .thenCompose(places -> changeDurably(() -> delete(places)));
   }
 
-  private CompletableFuture<Long> delete(List<DeadLetterCursor.Place> places) {
-    long deleted =
-        places.stream()
-            .filter(place -> stepper.jobs().inOrder().contains(place.job()))
-            .filter(place -> place.job().deadLetters().delete(place.number()))
-            .count();
-    return stepper.committer.commit().thenApply(durable -> deleted);
+  private long delete(List<DeadLetterCursor.Place> places) {
+    return places.stream()
+        .filter(place -> stepper.jobs().inOrder().contains(place.job()))
+        .filter(place -> place.job().deadLetters().delete(place.number()))
+        .count();
   }
 
   @Override

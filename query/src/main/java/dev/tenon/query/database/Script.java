@@ -73,6 +73,9 @@ final class Script {
   /** The answer, if the statement only asks about the catalog. */
   private @Nullable Report report(Statement statement) {
     if (statement instanceof Statement.Show show) {
+      if (settings.fresh() && Show.hasFigures(show.listing())) {
+        Futures.join(new Freshness(deployment).ofAllThatCan(settings.limits().freshPatience()));
+      }
       return Show.run(show.listing(), deployment);
     } else if (statement instanceof Statement.Describe describe) {
       SystemTable table = SystemTable.named(describe.name());
@@ -123,7 +126,7 @@ final class Script {
       return Maintenance.checkpoint(
           settings.fresh(), settings.limits().freshPatience(), deployment);
     } else if (statement instanceof Statement.Vacuum) {
-      return Maintenance.vacuum(deployment);
+      return Maintenance.vacuum(settings.limits().freshPatience(), deployment);
     }
     throw new TenonException(ErrorCode.NOT_SUPPORTED, "This kind of statement is not supported.");
   }

@@ -10,6 +10,7 @@ import dev.tenon.rollup.error.TenonException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -17,6 +18,9 @@ import java.util.stream.Collectors;
 
 /** Waits until relations reflect all that their inputs hold, and their latest definitions. */
 public final class Freshness {
+  /** Listings are for seeing what is behind, so they wait only briefly for it to catch up. */
+  private static final Duration LISTING_PATIENCE = Duration.ofSeconds(5);
+
   private final Deployment deployment;
 
   public Freshness(Deployment deployment) {
@@ -31,7 +35,8 @@ public final class Freshness {
   /**
    * Waits for each job that is not in trouble, and never fails: those that fall short stay behind.
    */
-  CompletableFuture<Void> ofAllThatCan(Duration patience) {
+  public CompletableFuture<Void> ofAllThatCan(Duration longest) {
+    Duration patience = Collections.min(List.of(longest, LISTING_PATIENCE));
     Engine engine = deployment.engine();
     return CompletableFuture.allOf(
         engine.status().stream()

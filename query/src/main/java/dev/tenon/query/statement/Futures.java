@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 
-/** Waits for the engine, whose futures all end in bounded time. */
+/** Waits for the engine, whose futures all end, at the latest when it does. */
 public final class Futures {
   private Futures() {}
 

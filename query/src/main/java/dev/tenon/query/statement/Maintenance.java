@@ -7,6 +7,7 @@ import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.syntax.Name;
 import dev.tenon.rollup.plan.Job;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,22 +23,36 @@ public final class Maintenance {
     Definition subject = catalog.get(name);
     Set<Long> running = catalog.jobs().stream().map(Job::id).collect(Collectors.toSet());
     Set<String> resumed = new LinkedHashSet<>();
+    Set<Long> untouched = new HashSet<>();
     for (Definition version : catalog.allVersions()) {
       boolean meant =
           subject.jobs().isEmpty()
               ? version.inputs().contains(subject.name())
               : version.name().equals(subject.name());
       for (Job job : version.jobs()) {
-        if (meant
-            && running.remove(job.id())
-            && Futures.join(deployment.engine().resume(job.id()))) {
-          resumed.add(job.name());
+        if (meant && running.remove(job.id())) {
+          if (Futures.join(deployment.engine().resume(job.id()))) {
+            resumed.add(job.name());
+          } else {
+            untouched.add(job.id());
+          }
         }
       }
     }
     return resumed.isEmpty()
-        ? "Nothing had stopped."
+        ? whyNot(untouched, deployment)
         : "Resumed " + String.join(", ", resumed) + ".";
+  }
+
+  private static String whyNot(Set<Long> jobIds, Deployment deployment) {
+    return deployment.engine().status().stream()
+        .filter(status -> jobIds.contains(status.job().id()) && status.trouble() != null)
+        .map(
+            status ->
+                "There is no gap to go past. %s goes on by itself once this is put right: %s"
+                    .formatted(status.job().name(), status.trouble()))
+        .findFirst()
+        .orElse("Nothing had stopped.");
   }
 
   public static String checkpoint(boolean fresh, Duration patience, Deployment deployment) {
@@ -56,7 +71,9 @@ public final class Maintenance {
     return "All that has been merged is on disk and published.";
   }
 
-  public static String vacuum(Deployment deployment) {
+  public static String vacuum(Duration patience, Deployment deployment) {
+    // Writing a snapshot may take as long as it needs, but output that is stuck would never end.
+    Futures.join(deployment.engine().checkpoint(patience));
     Futures.join(deployment.engine().vacuum());
     return "No file holds a deleted or overwritten row.";
   }

@@ -32,7 +32,6 @@ import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.Value;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,8 +41,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One statement that reads rows: a query, its EXPLAIN, or a DELETE of dead letters. */
 public final class Reading implements Sources {
-  /** System tables are for seeing what is behind, so they wait only briefly for it to catch up. */
-  private static final Duration SYSTEM_PATIENCE = Duration.ofSeconds(5);
 
   /** A stream's length is not known, so joins take it to be long, and do not hold it. */
   private static final double STREAM_ROWS = 1e9;
@@ -135,8 +132,8 @@ public final class Reading implements Sources {
   private Source open(SystemTable table) {
     Engine engine = deployment.engine();
     if (freshPatience != null) {
-      Duration patience = Collections.min(List.of(freshPatience, SYSTEM_PATIENCE));
-      allowance.waitFor(new Freshness(deployment).ofAllThatCan(patience));
+
+      allowance.waitFor(new Freshness(deployment).ofAllThatCan(freshPatience));
     }
     return new Source.Sequential(
         table.relationName(),

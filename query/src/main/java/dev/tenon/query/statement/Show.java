@@ -41,6 +41,14 @@ public final class Show {
     };
   }
 
+  /** Whether ingestion changes the listing. */
+  public static boolean hasFigures(Statement.Listing listing) {
+    return switch (listing) {
+      case TABLES, COLLECTIONS, INDEXES -> true;
+      case STREAMS, WORKSPACES, FUNCTIONS -> false;
+    };
+  }
+
   private static List<Definition> byName(Statement.Kind kind, Catalog catalog) {
     return catalog.definitions().stream()
         .filter(definition -> definition.kind() == kind)

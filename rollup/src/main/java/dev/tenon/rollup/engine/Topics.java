@@ -28,6 +28,10 @@ public interface Topics {
     public Outgoing(String topic, byte @Nullable [] key, byte @Nullable [] value) {
       this(topic, key, value, null, Map.of());
     }
+
+    public long byteCount() {
+      return (key == null ? 0L : key.length) + (value == null ? 0 : value.length);
+    }
   }
 
   /**
