@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -20,6 +22,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -179,6 +182,34 @@ class TopicFaultsIT {
     assertThat(tenon.row("large", "2").equals(row)).isTrue();
     assertThat(Published.values(kafka.bootstrapServers(), large).stream().map(row::equals))
         .containsExactly(true);
+  }
+
+  @Test
+  void aRowThatItsTopicRefusesIsADeadLetterAndHoldsUpNoOther() throws Exception {
+    String narrow = kafka.uniqueName("narrow");
+    create(narrow);
+    kafka
+        .admin()
+        .incrementalAlterConfigs(
+            Map.of(
+                new ConfigResource(ConfigResource.Type.TOPIC, narrow),
+                List.of(
+                    new AlterConfigOp(
+                        new ConfigEntry("max.message.bytes", "500000"), AlterConfigOp.OpType.SET))))
+        .all()
+        .get();
+    produce("{\"id\":2,\"a\":\"" + letters(2 << 20) + "\"}");
+    tenon
+        .sql(
+            "CREATE COLLECTION texts WITH (KAFKA_TOPIC='%s') AS SELECT id, MAX(a) a FROM frail GROUP BY id"
+                .formatted(narrow))
+        .ok();
+    tenon.sql("CHECKPOINT").ok();
+
+    assertThat(Published.values(kafka.bootstrapServers(), narrow))
+        .containsExactly("{\"id\":1,\"a\":null}");
+    assertThat(tenon.sql("SELECT reason FROM system.dead_letters").ok())
+        .containsOnlyOnce("raise the topic's max.message.bytes");
   }
 
   /** Random, so that compression does not make it small. */
