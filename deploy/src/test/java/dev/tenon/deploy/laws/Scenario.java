@@ -52,6 +52,15 @@ final class Scenario {
     }
   }
 
+  /** These subjects, each after its inputs. A collection among them may then be replaced. */
+  Scenario(Dice dice, List<? extends Subject> given) {
+    this.dice = dice;
+    given.forEach(this::create);
+    if (dice.oneIn(3)) {
+      replace(dice.among(subjects(Subject.Stored.class)));
+    }
+  }
+
   private Subject.Stored collection(String name) {
     return dice.among(COLLECTION_KINDS).apply(Header.random(name, subjects, dice), dice);
   }

@@ -2,6 +2,7 @@ package dev.tenon.deploy.laws;
 
 import dev.tenon.rollup.store.disk.SimulatedDisk;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /**
@@ -18,8 +19,16 @@ final class Seeds {
   }
 
   static void run(long seed, SimulatedDisk disk, Consumer<Simulation> play) {
+    run(seed, Scenario::new, disk, play);
+  }
+
+  static void run(
+      long seed,
+      Function<Dice, Scenario> scenarios,
+      SimulatedDisk disk,
+      Consumer<Simulation> play) {
     Dice dice = Dice.of(seed);
-    Scenario scenario = new Scenario(dice);
+    Scenario scenario = scenarios.apply(dice);
     try {
       play.accept(new Simulation(scenario, dice, disk));
     } catch (RuntimeException | AssertionError failure) {

@@ -1,0 +1,48 @@
+package dev.tenon.deploy.laws;
+
+import dev.tenon.rollup.store.Backing;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.store.disk.SimulatedDisk;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(QuietLog.class)
+class JoinLawsTest {
+  @Test
+  void aJoinEqualsItsSelectWhateverTheOrderAndBatching() {
+    Seeds.chosen(60)
+        .forEach(
+            seed ->
+                Seeds.run(
+                    seed,
+                    Joinable::scenario,
+                    new SimulatedDisk(seed),
+                    Simulation::runWithoutFaults));
+  }
+
+  @Test
+  void aJoinLosesAndRepeatsNothingWhateverFails() {
+    Seeds.chosen(40)
+        .forEach(
+            seed ->
+                Seeds.run(
+                    seed, Joinable::scenario, new SimulatedDisk(seed), Simulation::runWithFaults));
+  }
+
+  @Test
+  void aFollowerSeesOneWholeChangePerRowAndStep() {
+    Seeds.chosen(200)
+        .forEach(
+            seed -> {
+              Dice dice = Dice.of(seed);
+              Scenario scenario = Joinable.scenario(dice);
+              try (Store store = Store.open(new SimulatedDisk(seed), Backing.HEAP)) {
+                new JoinSteps(scenario, dice, store).run();
+              } catch (RuntimeException | AssertionError failure) {
+                throw new AssertionError(
+                    "Repeat this with -Dtenon.seed=" + seed + "\n" + failure + "\n" + scenario,
+                    failure);
+              }
+            });
+  }
+}
