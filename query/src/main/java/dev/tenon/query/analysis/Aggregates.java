@@ -47,7 +47,8 @@ final class Aggregates {
     if (!isCall(term)) {
       return null;
     }
-    int number = numbers.computeIfAbsent(bind((Term.Call) term), added -> numbers.size());
+    int number =
+        numbers.computeIfAbsent(Rehearsal.of(bind((Term.Call) term)), added -> numbers.size());
     return new Expression.Slot(-1 - number);
   }
 

@@ -161,13 +161,13 @@ public final class Binder {
       return between(between);
     } else if (term instanceof Term.Extract extract) {
       Expression unit = new Expression.Constant(TextValue.of(extract.unit().text()));
-      return Call.of(Operators.EXTRACT, unit, bind(extract.operand()));
+      return Rehearsal.of(Call.of(Operators.EXTRACT, unit, bind(extract.operand())));
     } else if (term instanceof Term.And and) {
       return guarded(() -> Connective.and(bindAll(and.operands())));
     } else if (term instanceof Term.Or or) {
       return guarded(() -> Connective.or(bindAll(or.operands())));
     }
-    return new Call(Callees.of(term), bindAll(term.children()));
+    return Rehearsal.of(new Call(Callees.of(term), bindAll(term.children())));
   }
 
   private Expression reference(Term term, Expression expression) {
@@ -179,8 +179,20 @@ public final class Binder {
     return scope
         .relation(field.base())
         .map(relation -> relation.column(field.name()))
-        .orElseGet(
-            () -> new Expression.Field(bind(field.base()), FieldName.of(field.name().text())));
+        .orElseGet(() -> new Expression.Field(base(field), FieldName.of(field.name().text())));
+  }
+
+  /** An unknown name before a dot is more likely a wrong alias than a wrong column. */
+  private Expression base(Term.Field field) {
+    try {
+      return bind(field.base());
+    } catch (TenonException refused) {
+      throw refused.code() == ErrorCode.UNKNOWN_COLUMN
+              && field.base() instanceof Term.Column word
+              && !scope.relations().isEmpty()
+          ? scope.unknownQualifier(word.name())
+          : refused;
+    }
   }
 
   private Expression call(Term.Call call) {
@@ -194,7 +206,19 @@ public final class Binder {
     if (isVolatile(function)) {
       environment.allowVolatile(call);
     }
-    return new Call(function, bindAll(call.arguments()));
+    return Rehearsal.of(new Call(function, arguments(function, call.arguments())));
+  }
+
+  /** In {@code DATE_TRUNC(day, t)}, day is the unit: as a field it would be silently absent. */
+  private List<Expression> arguments(ScalarFunction function, List<Term> terms) {
+    if (terms.isEmpty()
+        || !(terms.get(0) instanceof Term.Column word)
+        || !Rehearsal.isUnit(function, word.name())) {
+      return bindAll(terms);
+    }
+    List<Expression> bound = new ArrayList<>(bindAll(terms.subList(1, terms.size())));
+    bound.add(0, new Expression.Constant(TextValue.of(word.name().text())));
+    return List.copyOf(bound);
   }
 
   private Expression choice(Term.Case choice) {

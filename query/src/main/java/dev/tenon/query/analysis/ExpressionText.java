@@ -65,10 +65,20 @@ public final class ExpressionText {
     } else if (expression instanceof MakeObject object) {
       return "{" + join(object.parts(), ", ", this::of) + "}";
     }
-    Call call = (Call) expression;
-    return isInfix(call)
-        ? join(call.arguments(), " " + call.function().name() + " ", this::operand)
-        : call.function().name() + "(" + of(call.arguments()) + ")";
+    return call((Call) expression);
+  }
+
+  private String call(Call call) {
+    String name = call.function().name();
+    int type = name.indexOf(" AS ");
+    if (isInfix(call)) {
+      return join(call.arguments(), " " + name + " ", this::operand);
+    } else if (isPostfix(call)) {
+      return operand(call.arguments().get(0)) + " " + name;
+    } else if (type >= 0) {
+      return name.substring(0, type) + "(" + of(call.arguments()) + name.substring(type) + ")";
+    }
+    return name + "(" + of(call.arguments()) + ")";
   }
 
   public String of(MakeObject.Part part) {
@@ -130,7 +140,7 @@ public final class ExpressionText {
     boolean loose =
         expression instanceof Connective
             || expression instanceof InSet
-            || (expression instanceof Call call && isInfix(call));
+            || (expression instanceof Call call && (isInfix(call) || isPostfix(call)));
     return loose ? "(" + of(expression) + ")" : of(expression);
   }
 
@@ -138,6 +148,10 @@ public final class ExpressionText {
     return call.arguments().size() == 2
         && Arrays.stream(Operator.values())
             .anyMatch(operator -> Callees.of(operator).equals(call.function()));
+  }
+
+  private static boolean isPostfix(Call call) {
+    return call.arguments().size() == 1 && call.function().name().startsWith("IS ");
   }
 
   private static String literal(Value value) {

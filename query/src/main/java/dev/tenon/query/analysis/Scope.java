@@ -7,6 +7,7 @@ import dev.tenon.rollup.error.NearMiss;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.row.DocumentRow;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -92,14 +93,26 @@ public record Scope(List<ScopedRelation> relations, Map<String, Expression> shar
         .toList();
   }
 
+  TenonException unknownQualifier(Identifier name) {
+    List<String> aliases = relations.stream().map(ScopedRelation::alias).toList();
+    List<String> known = new ArrayList<>(aliases);
+    relations.forEach(relation -> known.addAll(relation.columns().names()));
+    return new TenonException(
+        ErrorCode.UNKNOWN_COLUMN,
+        "There is no relation or column %s here. FROM has %s.%s"
+            .formatted(name.sql(), String.join(", ", aliases), NearMiss.hint(name.text(), known)),
+        name.position());
+  }
+
   public static TenonException unknownColumn(Identifier name, List<ScopedRelation> searched) {
     List<String> known =
         Columns.union(searched.stream().map(ScopedRelation::columns).toList()).names();
     String hint = NearMiss.hint(name.text(), known);
+    String quotes = name.quoted() ? " Text goes in single quotes." : "";
     String remedy =
         searched.isEmpty()
             ? " No relation is read here. Text goes in single quotes."
-            : hint.isEmpty() ? " The columns are " + String.join(", ", known) + "." : hint;
+            : hint.isEmpty() ? " The columns are " + String.join(", ", known) + "." + quotes : hint;
     return new TenonException(
         ErrorCode.UNKNOWN_COLUMN,
         "There is no column " + name.sql() + "." + remedy,

@@ -161,6 +161,12 @@ public final class CollectionPlanner {
 
   private PlannedSelect joined(
       Recipe recipe, QueryBody.Select select, FromItem.Join from, Catalog catalog) {
+    if (from.right() instanceof FromItem.Unnest unnest) {
+      throw new TenonException(
+          ErrorCode.NOT_SUPPORTED,
+          "A collection cannot UNNEST. Store the array, and UNNEST it in the query that reads the rows.",
+          unnest.position());
+    }
     if (!statement.inputs().isEmpty()) {
       throw new TenonException(
           ErrorCode.INVALID_STATEMENT,

@@ -39,6 +39,7 @@ final class Diagnosis {
 
   TenonException explain() {
     return trailingComma()
+        .or(this::foreignSyntax)
         .or(this::mistypedKeyword)
         .or(this::unclosedBracket)
         .orElseGet(() -> Leaves.error(found, unexpected() + advice()));
@@ -60,6 +61,11 @@ final class Diagnosis {
         Leaves.error(
             tokens.get(found.getTokenIndex() - 1),
             "Nothing follows this comma before " + Leaves.show(found) + ". Remove the comma."));
+  }
+
+  private Optional<TenonException> foreignSyntax() {
+    return ForeignSyntax.advice(tokens, found.getTokenIndex())
+        .map(advice -> Leaves.error(found, "Unexpected " + Leaves.show(found) + ". " + advice));
   }
 
   private Optional<TenonException> mistypedKeyword() {

@@ -106,6 +106,15 @@ class SelectionTest {
   }
 
   @Test
+  void aBareUnitOfTimeIsNotAField() {
+    assertThat(
+            run(
+                "SELECT DATE_PART(Month, t) bare, DATE_PART(part, t) field",
+                "{'t':'2024-03-09','part':'day'}"))
+        .containsExactly("{'bare':3,'field':9}");
+  }
+
+  @Test
   void aKeyMatchesInAnotherCaseAndUnderAPath() {
     assertThat(run("SELECT i.AT.x + 1 AS next GROUP BY at", "{'at':{'x':1}}"))
         .containsExactly("{'next':2}");

@@ -49,6 +49,13 @@ class MistakesTest {
       SELECT x FROM _input LIMIT ^3 | INVALID_STATEMENT | every row
       SELECT x FROM _input WHERE x IN (^SELECT y FROM b) | NOT_SUPPORTED | subquery
       ^SELECT DISTINCT * FROM _input | NOT_SUPPORTED | Name the columns
+      SELECT ^DATE_TRUNC('dya', t) FROM _input | INVALID_ARGUMENT | Did you mean day?
+      SELECT ^DATE_TRUNC('day', t, 'Europe/Pari') FROM _input | INVALID_ARGUMENT | Europe/Pari
+      SELECT ^EXTRACT(yaer FROM t) FROM _input | INVALID_ARGUMENT | Did you mean year?
+      SELECT ^TIME_BUCKET('5 minuts', t) FROM _input | INVALID_ARGUMENT | minuts
+      SELECT x FROM _input WHERE y AND ^REGEXP_LIKE(x, '(') | INVALID_ARGUMENT | (
+      SELECT ^MAP_AGG(k, v, 'upsrt') FROM _input | INVALID_ARGUMENT | UPSERT
+      SELECT t FROM _input i, ^UNNEST(i.tags) t | NOT_SUPPORTED | in the query
       SELECT x FROM ^a | INVALID_STATEMENT | FROM _input
       """)
   void aWrongSelectIsRefusedAtItsMistake(String select, ErrorCode code, String said) {
@@ -90,6 +97,8 @@ class MistakesTest {
       CREATE COLLECTION c WITH (^RETENTION='1 day') FROM totals | INVALID_OPTION | collections of streams
       CREATE COLLECTION c WITH (^RETENTION='soon') FROM a | INVALID_ARGUMENT | In RETENTION
       CREATE COLLECTION c WITH (^RETENTION='1 year') FROM a | INVALID_OPTION | '30 days'
+      SELECT ^u.id FROM totals t | UNKNOWN_COLUMN | FROM has t.
+      SELECT id FROM totals WHERE id = ^"north" | UNKNOWN_COLUMN | single quotes
       DROP STREAM ^a | IN_USE | read by totals
       DROP STREAM ^totals | INVALID_STATEMENT | DROP COLLECTION totals
       DROP WORKSPACE ^commons | INVALID_STATEMENT | built in

@@ -37,6 +37,16 @@ class SyntaxErrorTest {
       SELECT a, FROM t                  @ 9  @ Remove the comma
       SELECT a, from FROM t             @ 11 @ quote it as "from"
       SELECT ‘a’                        @ 8  @ curly quote
+      SELECT RANK() OVER (ORDER BY a)   @ 20 @ no window functions
+      SELECT a FROM t EXCEPT SELECT 1   @ 17 @ Only UNION
+      SELECT a FROM t FETCH FIRST 1 ROW @ 23 @ Write LIMIT n
+      SELECT TOP 5 a FROM t             @ 12 @ Write LIMIT n
+      SELECT SUBSTRING(a FROM 2)        @ 20 @ SUBSTRING(text, start
+      SELECT POSITION('x' IN a)         @ 24 @ STRPOS
+      SELECT TRIM(BOTH 'x' FROM a)      @ 18 @ LTRIM
+      WITH w(a) AS (SELECT 1) SELECT 1  @ 7  @ inside the query
+      SELECT * FROM (VALUES (1))        @ 16 @ UNION ALL
+      UPDATE t SET a = 1                @ 1  @ INSERT the new row
       SELECT 1x                         @ 8  @ not a number
       SELECT a ? b                      @ 10 @ Unexpected character '?'
       SELECT (SELECT 1)                 @ 9  @ subquery can stand only
