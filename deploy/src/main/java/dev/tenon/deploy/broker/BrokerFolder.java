@@ -68,6 +68,12 @@ final class BrokerFolder implements AutoCloseable {
     return root.resolve("logs");
   }
 
+  /** Whether a broker ran here and did not shut down. Kafka itself leaves both of these marks. */
+  boolean wasLeftRunning() {
+    return Files.exists(logs().resolve(".lock"))
+        && !Files.exists(logs().resolve(".kafka_cleanshutdown"));
+  }
+
   private void acquire() throws IOException {
     boolean acquired;
     try {

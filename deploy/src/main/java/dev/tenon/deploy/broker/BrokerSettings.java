@@ -20,13 +20,13 @@ final class BrokerSettings {
 
   private BrokerSettings() {}
 
-  static Properties of(Path logs, int port, int controllerPort, Durability durability) {
+  static Properties of(BrokerFolder folder, int port, int controllerPort, Durability durability) {
     var broker = new BrokerSettings();
-    broker.standAlone(logs, port, controllerPort);
+    broker.standAlone(folder.logs(), port, controllerPort);
     if (durability == Durability.SYNC_EVERY_APPEND) {
       broker.keepEverything();
       broker.staySmall();
-      broker.answerPromptly();
+      broker.answerPromptly(folder.wasLeftRunning());
     }
     return broker.settings;
   }
@@ -74,10 +74,11 @@ final class BrokerSettings {
     set("metadata.max.idle.interval.ms", 0);
   }
 
-  private void answerPromptly() {
+  private void answerPromptly(boolean afterKill) {
     set("group.initial.rebalance.delay.ms", 0);
     // A killed broker's successor cannot register until the old session has run out.
-    set("broker.session.timeout.ms", 2_000);
+    // But a broker that stalls for a whole session is fenced, so it is short only when it must be.
+    set("broker.session.timeout.ms", afterKill ? 2_000 : 15_000);
     set("broker.heartbeat.interval.ms", 400);
   }
 

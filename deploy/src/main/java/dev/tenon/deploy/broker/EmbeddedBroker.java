@@ -34,7 +34,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     try {
       Ports ports = Ports.find(port);
       Properties settings =
-          BrokerSettings.of(opened.logs(), ports.clients(), ports.controller(), durability);
+          BrokerSettings.of(opened, ports.clients(), ports.controller(), durability);
       return new EmbeddedBroker(opened, startServer(settings, folder), ports.clients());
     } catch (RuntimeException e) {
       opened.close();

@@ -36,6 +36,7 @@ class EmbeddedBrokerTest {
     Files.createDirectories(folder.resolve("formatting"));
     Files.writeString(folder.resolve("formatting/meta.properties"), "version=1\nnode.i");
     writeInAnotherProcessAndKillIt(folder);
+    assertThat(wasLeftRunning(folder)).isTrue();
 
     try (var broker = EmbeddedBroker.start(folder, 0, SYNC_EVERY_APPEND)) {
       commit(broker, 7);
@@ -44,6 +45,14 @@ class EmbeddedBrokerTest {
       assertThatThrownBy(() -> EmbeddedBroker.start(folder, 0, SYNC_EVERY_APPEND))
           .isInstanceOf(TenonException.class)
           .hasMessageContaining("Another embedded Kafka broker is using " + folder);
+    }
+    assertThat(wasLeftRunning(folder)).isFalse();
+    assertThat(wasLeftRunning(scratch.resolve("new"))).isFalse();
+  }
+
+  private static boolean wasLeftRunning(Path folder) {
+    try (BrokerFolder opened = BrokerFolder.open(folder)) {
+      return opened.wasLeftRunning();
     }
   }
 
