@@ -6,6 +6,7 @@ import dev.tenon.deploy.daemon.DataLayout;
 import dev.tenon.deploy.daemon.FileFailure;
 import dev.tenon.deploy.daemon.Script;
 import dev.tenon.deploy.daemon.Settings;
+import dev.tenon.deploy.daemon.TextFile;
 import dev.tenon.ingest.node.NodeOptions;
 import dev.tenon.query.database.QueryLimits;
 import dev.tenon.query.http.HttpLimits;
@@ -13,10 +14,9 @@ import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.store.Backing;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.StringReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -158,8 +158,8 @@ final class ServeCommand implements Runnable {
 
   private static Map<String, String> read(Path file) {
     Properties properties = new Properties();
-    try (Reader reader = Files.newBufferedReader(file)) {
-      properties.load(reader);
+    try {
+      properties.load(new StringReader(TextFile.read(file)));
     } catch (IOException e) {
       throw FileFailure.of("read", file, e);
     } catch (IllegalArgumentException badEscape) {

@@ -47,6 +47,16 @@ class ServeOptionsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE"})
+  void aByteOrderMarkIsNoPartOfTheFirstProperty(String encoding, @TempDir Path folder)
+      throws IOException {
+    Path file = folder.resolve("kafka");
+    Files.write(file, "\uFEFFbootstrap.servers=a:1\r\n".getBytes(encoding));
+    assertThat(parse(Map.of(), "--kafka-config=" + file).broker())
+        .isEqualTo(new BrokerChoice.Cluster("a:1", Map.of()));
+  }
+
+  @ParameterizedTest
   @CsvSource({"100,100", "2k,2048", "1.5G,1610612736", "64 MiB,67108864"})
   void sizesHaveBinaryUnits(String text, long bytes) {
     assertThat(new Quantities.Size().convert(text)).isEqualTo(bytes);
