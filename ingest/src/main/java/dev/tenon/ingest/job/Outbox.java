@@ -5,20 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.ingest.broker.Publisher;
 import dev.tenon.ingest.flow.Rejection;
-import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.engine.Topics;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.row.Origin;
-import dev.tenon.rollup.value.BytesValue;
-import dev.tenon.rollup.value.Encoding;
-import dev.tenon.rollup.value.Missing;
-import dev.tenon.rollup.value.TextValue;
-import dev.tenon.rollup.value.Value;
 import java.security.SecureRandom;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -40,11 +33,6 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A message that is too large for its topic would hold up all that follow it, and in the end the
  * job's inputs. So it is sought, a batch at a time, and set aside.
- *
- * <pre>
- * batch:  i64 mark | message...
- * message: topic | key | value       (as values; null where there is none)
- * </pre>
  */
 public final class Outbox {
   private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
@@ -96,9 +84,9 @@ public final class Outbox {
 
     void add(Topics.Outgoing message) {
       if (batch.size() == 0) {
-        batch.writeLong(MARKS.nextLong());
+        OutboxBatch.begin(MARKS.nextLong(), batch);
       }
-      write(message, batch);
+      OutboxBatch.write(message, batch);
       if (batch.size() >= BATCH_BYTES) {
         flush();
       }
@@ -116,20 +104,6 @@ public final class Outbox {
     Batcher batcher = new Batcher();
     batcher.add(message);
     batcher.flush();
-  }
-
-  private static void write(Topics.Outgoing message, ByteWriter batch) {
-    TextValue.of(message.topic()).writeTo(batch);
-    asValue(message.key()).writeTo(batch);
-    asValue(message.value()).writeTo(batch);
-  }
-
-  private static Value asValue(byte @Nullable [] bytes) {
-    return bytes == null ? Missing.NULL : BytesValue.of(bytes);
-  }
-
-  private static byte @Nullable [] asBytes(Value value) {
-    return value instanceof BytesValue bytes ? bytes.toByteArray() : null;
   }
 
   /** What to do once all that it holds now is durable. */
@@ -222,15 +196,15 @@ public final class Outbox {
         Collections.max(messages, Comparator.comparingLong(Topics.Outgoing::byteCount));
     messages.remove(largest);
     ByteWriter rest = new ByteWriter();
-    rest.writeLong(markOf(publishedEnd));
-    messages.forEach(message -> write(message, rest));
+    OutboxBatch.begin(markOf(publishedEnd), rest);
+    messages.forEach(message -> OutboxBatch.write(message, rest));
     queue.replace(publishedEnd, rest);
     removals++;
     deadLetters.accept(
         new Rejection(
             Origin.NONE,
-            asValue(largest.key()),
-            asValue(largest.value()),
+            OutboxBatch.asValue(largest.key()),
+            OutboxBatch.asValue(largest.value()),
             requireNonNull(refusal.getMessage())));
     return true;
   }
@@ -257,19 +231,11 @@ public final class Outbox {
   }
 
   private long markOf(long number) {
-    return ByteReader.longAt(requireNonNull(queue.get(number)), 0);
+    return OutboxBatch.markOf(requireNonNull(queue.get(number)));
   }
 
   private List<Topics.Outgoing> messagesOf(long number) {
-    ByteReader in = new ByteReader(requireNonNull(queue.get(number)));
-    in.skip(Long.BYTES);
-    List<Topics.Outgoing> messages = new ArrayList<>();
-    while (in.hasMore()) {
-      String topic = Encoding.read(in).toString();
-      messages.add(
-          new Topics.Outgoing(topic, asBytes(Encoding.read(in)), asBytes(Encoding.read(in))));
-    }
-    return messages;
+    return OutboxBatch.messagesOf(requireNonNull(queue.get(number)));
   }
 
   long bytes() {

@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -22,13 +23,6 @@ import org.slf4j.LoggerFactory;
 final class Committer {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
 
-  // Inputs can be read again, so a long interval risks only time, and writes each busy row once.
-  // A short one keeps each cut's pause short, and output prompt.
-  private static final long CATCHING_UP_MILLIS = 5_000;
-  private static final long LONGEST_MILLIS = 30_000;
-  private static final int CATCHING_UP_TIME_PER_CUT_TIME = 20;
-  private static final long CAUGHT_UP_MILLIS = 200;
-  private static final long OUTPUT_WAITING_MILLIS = 10;
   private static final long RETRY_MILLIS = 1_000;
   private static final long MOST_DIRTY_ENTRIES = 4_000_000;
   private static final long MOST_UNFLUSHED_BYTES = 320 << 20;
@@ -89,7 +83,7 @@ final class Committer {
   }
 
   /** Returns whether it did anything. */
-  boolean step(Jobs jobs, boolean catchingUp) {
+  boolean step(Jobs jobs, Set<RunningJob> catchingUp) {
     if (sync != null) {
       if (!sync.done.isDone()) {
         return false;
@@ -115,7 +109,7 @@ final class Committer {
     return !changed && trouble == null && store.dirtyEntries() == 0;
   }
 
-  long millisUntilDue(Jobs jobs, boolean catchingUp) {
+  long millisUntilDue(Jobs jobs, Set<RunningJob> catchingUp) {
     if (sync != null) {
       return Long.MAX_VALUE;
     }
@@ -128,22 +122,14 @@ final class Committer {
         || store.dirtyEntries() > MOST_DIRTY_ENTRIES) {
       return 0;
     } else if (subscriptions.awaitsCut()) {
-      interval = OUTPUT_WAITING_MILLIS;
+      interval = CommitPace.PROMPT_MILLIS;
     } else if (!changed && !store.awaitsCommit()) {
       return Long.MAX_VALUE;
     } else {
-      interval =
-          catchingUp
-              ? catchingUpMillis()
-              : unflushed > 0 ? OUTPUT_WAITING_MILLIS : CAUGHT_UP_MILLIS;
+      interval = CommitPace.intervalMillis(jobs, catchingUp, lastPauseMillis);
     }
     // The clock may be set back.
     return interval - Math.abs(surroundings.clock().millis() - lastCutMillis);
-  }
-
-  private long catchingUpMillis() {
-    long affordable = CATCHING_UP_TIME_PER_CUT_TIME * lastPauseMillis;
-    return Math.min(LONGEST_MILLIS, Math.max(CATCHING_UP_MILLIS, affordable));
   }
 
   private void cut(Jobs jobs) {

@@ -130,7 +130,7 @@ public final class Node extends SteppedEngine implements AutoCloseable {
     try {
       work.orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS).join();
     } catch (CompletionException failed) {
-      LOG.warn("{}. {}", otherwise, requireNonNullElse(Failures.unwrap(failed).getMessage(), ""));
+      LOG.warn("{}. {}", otherwise, requireNonNullElse(Waits.unwrap(failed).getMessage(), ""));
     }
   }
 }

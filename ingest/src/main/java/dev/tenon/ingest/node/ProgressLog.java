@@ -7,10 +7,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Knows whether the node is far behind its inputs, and logs a line now and then while it is. */
+/** Knows which jobs are far behind their inputs, and logs a line now and then while they are. */
 final class ProgressLog {
   private static final Logger LOG = LoggerFactory.getLogger(ProgressLog.class);
   private static final long FAR_BEHIND_RECORDS = 20_000;
@@ -23,8 +24,8 @@ final class ProgressLog {
   /** A time of being behind, since its start or its last line. */
   private record Spell(long sinceMillis, long recordsThen, boolean logged) {}
 
-  boolean isCatchingUp() {
-    return !spells.isEmpty();
+  Set<RunningJob> catchingUp() {
+    return spells.keySet();
   }
 
   void look(Jobs jobs, long nowMillis) {

@@ -149,15 +149,15 @@ public class SteppedEngine implements Engine {
 
   @Override
   public CompletableFuture<Void> awaitFresh(Collection<Long> jobIds, Duration patience) {
-    return Freshness.await(stepper, jobIds, patience);
+    return FreshWait.await(stepper, jobIds, patience);
   }
 
   @Override
   public CompletableFuture<Void> checkpoint(Duration patience) {
     List<RunningJob> jobs = stepper.jobs().inOrder();
-    return Failures.within(
+    return Waits.within(
         patience,
-        Freshness.published(stepper, jobs),
+        FreshWait.published(stepper, jobs),
         () ->
             jobs.stream()
                 .filter(job -> job.outbox().trouble() != null)
@@ -169,7 +169,7 @@ public class SteppedEngine implements Engine {
   @Override
   public CompletableFuture<Void> vacuum() {
     // Published output and dropped jobs hold rows too, so they must be gone first.
-    return Freshness.published(stepper, stepper.jobs().inOrder())
+    return FreshWait.published(stepper, stepper.jobs().inOrder())
         .thenCompose(
             published -> stepper.submit(() -> stepper.when(() -> !stepper.hasStoppingJobs())))
         .thenCompose(dropped -> stepper.submit(stepper.committer::commit))

@@ -87,13 +87,13 @@ final class Stepper {
     worked |= checkConditions();
     subscriptions.step(jobs::rowsOf);
     progress.look(jobs, surroundings.clock().millis());
-    worked |= committer.step(jobs, progress.isCatchingUp());
+    worked |= committer.step(jobs, progress.catchingUp());
     housekeeper.step();
     return worked || changed;
   }
 
   long restMillis() {
-    return Math.min(LONGEST_REST_MILLIS, committer.millisUntilDue(jobs, progress.isCatchingUp()));
+    return Math.min(LONGEST_REST_MILLIS, committer.millisUntilDue(jobs, progress.catchingUp()));
   }
 
   private boolean checkConditions() {
@@ -148,7 +148,7 @@ final class Stepper {
               if (failure == null) {
                 answer.complete(value);
               } else {
-                answer.completeExceptionally(Failures.unwrap(failure));
+                answer.completeExceptionally(Waits.unwrap(failure));
               }
             },
             surroundings.background());
@@ -167,7 +167,7 @@ final class Stepper {
   /** Only for the stepping thread. */
   void deploy(List<Job> wanted) {
     Jobs before = jobs;
-    jobs = Deployment.apply(before, wanted, surroundings, subscriptions);
+    jobs = Changeover.apply(before, wanted, surroundings, subscriptions);
     for (RunningJob job : before.inOrder()) {
       if (!jobs.inOrder().contains(job)) {
         long id = job.job().id();

@@ -50,7 +50,7 @@ final class TopicCursor implements Cursor<DocumentRow>, Decoder.Sink {
     try {
       bounds = broker.bounds(feed.topic()).join();
     } catch (CompletionException failure) {
-      throw Failures.unwrap(failure) instanceof TenonException expected ? expected : failure;
+      throw Waits.unwrap(failure) instanceof TenonException expected ? expected : failure;
     }
     for (int partition = 0; partition < bounds.ends().size(); partition++) {
       if (bounds.ends().get(partition) > bounds.starts().get(partition)) {

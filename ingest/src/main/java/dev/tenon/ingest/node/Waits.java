@@ -9,9 +9,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
-/** What futures fail with. */
-final class Failures {
-  private Failures() {}
+/** Bounds on waiting for futures, and what those fail with. */
+final class Waits {
+  private Waits() {}
 
   static Throwable unwrap(Throwable failure) {
     return failure instanceof CompletionException && failure.getCause() != null

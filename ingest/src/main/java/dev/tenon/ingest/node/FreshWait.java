@@ -25,7 +25,7 @@ import java.util.function.Supplier;
  * is a topic that this node publishes, that publication is made fresh before the topic's end is
  * asked for.
  */
-final class Freshness {
+final class FreshWait {
   private final Stepper stepper;
   private final Jobs jobs;
   private final long askedAtMicros;
@@ -35,7 +35,7 @@ final class Freshness {
 
   private record Goal(RunningJob job, TopicInput input, Topics.Bounds bounds) {}
 
-  private Freshness(Stepper stepper) {
+  private FreshWait(Stepper stepper) {
     this.stepper = stepper;
     jobs = stepper.jobs();
     askedAtMicros = stepper.surroundings.nowMicros();
@@ -43,11 +43,11 @@ final class Freshness {
 
   static CompletableFuture<Void> await(
       Stepper stepper, Collection<Long> jobIds, Duration patience) {
-    Freshness wait = new Freshness(stepper);
+    FreshWait wait = new FreshWait(stepper);
     List<RunningJob> targets =
         wait.jobs.inOrder().stream().filter(job -> jobIds.contains(job.job().id())).toList();
-    Failures.relay(wait.reach(targets), wait.outcome);
-    return Failures.within(patience, wait.outcome, () -> wait.waitingFor);
+    Waits.relay(wait.reach(targets), wait.outcome);
+    return Waits.within(patience, wait.outcome, () -> wait.waitingFor);
   }
 
   /** Completes when all that has been merged so far is durable, and published by {@code jobs}. */
@@ -69,7 +69,7 @@ final class Freshness {
                                   || ends.entrySet().stream()
                                       .allMatch(end -> end.getKey().hasPublished(end.getValue())));
                     });
-    Failures.relay(stepper.submit(commitAndWait), published);
+    Waits.relay(stepper.submit(commitAndWait), published);
     return published;
   }
 
@@ -136,7 +136,7 @@ final class Freshness {
                   "Cannot tell where "
                       + input.source()
                       + " ends. "
-                      + Failures.unwrap(failure).getMessage());
+                      + Waits.unwrap(failure).getMessage());
             });
   }
 

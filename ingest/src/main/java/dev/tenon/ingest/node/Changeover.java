@@ -16,11 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Moves from one set of jobs to another, between two steps. */
-final class Deployment {
+final class Changeover {
   /** A takeover can change every row, so its output does not wait for the commit. */
   private static final long MOST_UNFLUSHED_BYTES = 64 << 20;
 
-  private Deployment() {}
+  private Changeover() {}
 
   /**
    * Starts the new jobs and hands each replaced job's followers to its successor. The caller then

@@ -1,0 +1,58 @@
+package dev.tenon.ingest.job;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.value.BytesValue;
+import dev.tenon.rollup.value.Encoding;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import dev.tenon.rollup.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a batch of the {@link Outbox} is stored.
+ *
+ * <pre>
+ * batch:   i64 mark | message...
+ * message: topic | key | value       (as values; null where there is none)
+ * </pre>
+ */
+final class OutboxBatch {
+  private OutboxBatch() {}
+
+  static void begin(long mark, ByteWriter batch) {
+    batch.writeLong(mark);
+  }
+
+  static void write(Topics.Outgoing message, ByteWriter batch) {
+    TextValue.of(message.topic()).writeTo(batch);
+    asValue(message.key()).writeTo(batch);
+    asValue(message.value()).writeTo(batch);
+  }
+
+  static long markOf(byte[] batch) {
+    return ByteReader.longAt(batch, 0);
+  }
+
+  static List<Topics.Outgoing> messagesOf(byte[] batch) {
+    ByteReader in = new ByteReader(batch, Long.BYTES, batch.length);
+    List<Topics.Outgoing> messages = new ArrayList<>();
+    while (in.hasMore()) {
+      String topic = Encoding.read(in).toString();
+      messages.add(
+          new Topics.Outgoing(topic, asBytes(Encoding.read(in)), asBytes(Encoding.read(in))));
+    }
+    return messages;
+  }
+
+  static Value asValue(byte @Nullable [] bytes) {
+    return bytes == null ? Missing.NULL : BytesValue.of(bytes);
+  }
+
+  private static byte @Nullable [] asBytes(Value value) {
+    return value instanceof BytesValue bytes ? bytes.toByteArray() : null;
+  }
+}

@@ -1,0 +1,38 @@
+package dev.tenon.ingest.node;
+
+import dev.tenon.ingest.job.RunningJob;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How long to let changes gather before a commit. Inputs can be read again, so a long interval
+ * risks only time, and writes each busy row once. A short one keeps each cut's pause short, and
+ * output prompt.
+ */
+final class CommitPace {
+  static final long PROMPT_MILLIS = 10;
+
+  private static final long CAUGHT_UP_MILLIS = 200;
+  private static final long OUTPUT_BESIDE_CATCHING_UP_MILLIS = 500;
+  private static final long CATCHING_UP_MILLIS = 5_000;
+  private static final long LONGEST_MILLIS = 30_000;
+  private static final int CATCHING_UP_TIME_PER_CUT_TIME = 20;
+
+  private CommitPace() {}
+
+  static long intervalMillis(Jobs jobs, Set<RunningJob> catchingUp, long lastPauseMillis) {
+    boolean liveOutputWaits =
+        jobs.inOrder().stream()
+            .filter(job -> job.unflushedBytes() > 0)
+            .anyMatch(job -> Collections.disjoint(jobs.withUpstream(List.of(job)), catchingUp));
+    if (catchingUp.isEmpty()) {
+      return liveOutputWaits ? PROMPT_MILLIS : CAUGHT_UP_MILLIS;
+    }
+    if (liveOutputWaits) {
+      return OUTPUT_BESIDE_CATCHING_UP_MILLIS;
+    }
+    long affordable = CATCHING_UP_TIME_PER_CUT_TIME * lastPauseMillis;
+    return Math.min(LONGEST_MILLIS, Math.max(CATCHING_UP_MILLIS, affordable));
+  }
+}
