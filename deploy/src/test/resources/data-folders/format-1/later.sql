@@ -5,3 +5,7 @@ INSERT INTO payments (_key, id, seq, amount, shop, note) VALUES
   ('1', 1, 45, 2, 'bakery', 'tart'),
   ('2', 2, 30, 21, 'garage', NULL),
   ('6', NULL, 30, 3, 'tailor', NULL);
+
+INSERT INTO shops (id, v, name) VALUES (1, 1, 'mill'), (3, 4, 'stall');
+INSERT INTO leases (id, rent) VALUES (2, 750), (1, 420);
+INSERT INTO streets (_key, town) VALUES ('oak', 'Faro'), ('elm', 'Linz');

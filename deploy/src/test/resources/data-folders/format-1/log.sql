@@ -4,3 +4,5 @@ INSERT INTO payments (_key, id, seq, amount, shop, note) VALUES
   ('1', 1, 25, 30, 'tailor', 'hem '),
   ('2', 2, 20, 9.99, 'florist', NULL),
   ('5', NULL, 20, 2, 'bakery', NULL);
+
+INSERT INTO shops (id, v, name) VALUES (1, 3, 'patisserie');

@@ -44,3 +44,16 @@ INSERT INTO payments (_key, id, seq, amount, shop, note) VALUES
   ('2', 2, 10, -2, 'garage', NULL),
   ('3', 3, 10, 7, 'kiosk', NULL),
   ('4', NULL, 10, 1, 'kiosk', NULL);
+
+-- Versions, patches and a remembered delete; a merge by key, a foreign key and an index.
+CREATE TABLE shops WITH (PRIMARY_KEY='id', VERSION='v', UPDATES='patch', DELETE_WHEN='closed', DELETE_MEMORY='forever');
+CREATE TABLE leases WITH (PRIMARY_KEY='id');
+CREATE TABLE streets;
+CREATE COLLECTION leased AS SELECT s.id, s.name, l.rent FROM shops s JOIN leases l ON l.id = s.id;
+CREATE COLLECTION placed AS SELECT s.id, t.town FROM shops s JOIN streets t ON t._key = s.street;
+CREATE INDEX ON leased (rent);
+
+INSERT INTO shops (id, v, name, street, closed) VALUES
+  (1, 2, 'bakery', 'elm', FALSE), (2, 1, 'garage', 'oak', FALSE), (3, 5, 'kiosk', 'elm', TRUE);
+INSERT INTO leases (id, rent) VALUES (1, 400), (3, 90);
+INSERT INTO streets (_key, town) VALUES ('elm', 'Graz');
