@@ -65,15 +65,18 @@ public record StoredRows(Stage stage, RowReader reader, List<String> keyColumns)
             });
   }
 
-  /** The next entries after {@code after}, as far as {@code limit} rows or a few megabytes. */
-  public Slice scan(int shardIndex, byte @Nullable [] after, int limit) {
+  /**
+   * The next entries after {@code after}: about {@code wanted}, but no more than {@code limit} rows
+   * or a few megabytes.
+   */
+  public Slice scan(int shardIndex, byte @Nullable [] after, int wanted, int limit) {
     Shard shard = stage.space().shard(shardIndex);
     return shard.read(
         state -> {
           List<DocumentRow> rows = new ArrayList<>();
           byte[] last = null;
           long bytes = 0;
-          for (Shard.Entry entry : shard.scan(after, limit)) {
+          for (Shard.Entry entry : shard.scan(after, wanted)) {
             if (rows.size() == limit || bytes > SLICE_BYTES) {
               break;
             }

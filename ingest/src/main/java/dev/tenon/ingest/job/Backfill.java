@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Backfill {
-  private static final int ROWS_PER_SLICE = 1024;
+  private static final int ROWS_PER_SLICE = 2048;
   private static final byte[] START = {};
 
   /** Null once the shard is done. */
@@ -55,7 +55,7 @@ public final class Backfill {
     if (last == null) {
       return List.of();
     }
-    StoredRows.Slice slice = rows.scan(shard, last.length == 0 ? null : last, ROWS_PER_SLICE);
+    StoredRows.Slice slice = rows.scan(shard, last.length == 0 ? null : last, 1, ROWS_PER_SLICE);
     moveTo(shard, slice.last());
     return slice.rows();
   }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's rows, held for one reader. */
 final class HeldRelation implements Relation {
+  private static final int ROWS_WORTH_A_PAGE = 2_048;
   private static final int PAGE_BYTES = 4 << 20;
 
   /** Bounds a page's time where nearly all rows are hidden. */
@@ -64,9 +65,18 @@ final class HeldRelation implements Relation {
     return job.rows().stage().total(Tally.Figure.VISIBLE_ROWS);
   }
 
-  /** A page ends at an entry of some shard, which need not be a row; the cursor names both. */
   @Override
   public Page scan(@Nullable Key after, int limit) {
+    return scan(after, limit, limit);
+  }
+
+  @Override
+  public Page scanOn(Key after) {
+    return scan(after, ROWS_WORTH_A_PAGE, Integer.MAX_VALUE);
+  }
+
+  /** A page ends at an entry of some shard, which need not be a row; the cursor names both. */
+  private Page scan(@Nullable Key after, int wanted, int limit) {
     int shard = after == null ? 0 : Math.floorMod(after.bytes()[0], Store.SHARDS);
     byte[] last =
         after == null || after.bytes().length == 1
@@ -75,10 +85,11 @@ final class HeldRelation implements Relation {
     List<DocumentRow> rows = new ArrayList<>();
     long bytes = 0;
     for (int slices = 0; shard < Store.SHARDS; slices++) {
-      if (rows.size() >= limit || bytes > PAGE_BYTES || slices > SLICES_PER_PAGE) {
+      if (rows.size() >= wanted || bytes > PAGE_BYTES || slices > SLICES_PER_PAGE) {
         return new Page(rows, cursor(shard, last));
       }
-      StoredRows.Slice slice = job.rows().scan(shard, last, limit - rows.size());
+      StoredRows.Slice slice =
+          job.rows().scan(shard, last, wanted - rows.size(), limit - rows.size());
       for (DocumentRow row : slice.rows()) {
         rows.add(row);
         bytes += row.document().byteCount();

@@ -12,12 +12,17 @@ import java.util.Set;
 public final class ColumnNames {
   private final List<TextValue> known;
   private final Set<TextValue> seen = new LinkedHashSet<>();
+  private Document previous = Document.EMPTY;
 
   public ColumnNames(List<String> known) {
     this.known = known.stream().map(TextValue::of).toList();
   }
 
   public void notice(Document row) {
+    if (row.hasNamesOf(previous)) {
+      return;
+    }
+    previous = row;
     boolean first = seen.isEmpty();
     addNames(row);
     // Only a row that has every known column shows where the others stand among them.

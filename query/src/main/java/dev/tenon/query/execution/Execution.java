@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns plans into cursors. No step reads or holds anything until it is asked for a row. */
 public final class Execution {
-  private static final int FIRST_PAGE_ROWS = 64;
-  private static final int PAGE_ROWS = 1_024;
 
   /** A Key, and its entry in a hash set. */
   private static final int MEMBER_BYTES = 64;
@@ -122,7 +120,7 @@ public final class Execution {
         return row != null ? row : second.next();
       };
     } else if (plan instanceof QueryPlan.Scan scan) {
-      return new Scanning(scan.relation());
+      return new ScanCursor(scan.relation(), allowance);
     } else if (plan instanceof QueryPlan.Fetch fetch) {
       return fetch(fetch.relation(), fetch.keys().iterator());
     } else if (plan instanceof QueryPlan.Read read) {
@@ -189,33 +187,5 @@ public final class Execution {
       }
       return row;
     };
-  }
-
-  /**
-   * A relation's rows. Pages are copies, so no lock is held between two; they start small, for
-   * LIMIT.
-   */
-  private final class Scanning implements Cursor<Row> {
-    private final Relation relation;
-    private Relation.Page page;
-    private int given;
-
-    Scanning(Relation relation) {
-      this.relation = relation;
-      page = relation.scan(null, FIRST_PAGE_ROWS);
-    }
-
-    @Override
-    public @Nullable Row next() {
-      while (given == page.rows().size()) {
-        if (page.next() == null) {
-          return null;
-        }
-        allowance.check();
-        page = relation.scan(page.next(), PAGE_ROWS);
-        given = 0;
-      }
-      return page.rows().get(given++);
-    }
   }
 }

@@ -113,7 +113,12 @@ public final class Show {
   }
 
   private static String state(JobStatus status, @Nullable JobStatus standby) {
-    String own = Objects.requireNonNullElse(status.trouble(), "running");
+    String own =
+        status.inputs().stream()
+            .map(JobStatus.InputStatus::gap)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(Objects.requireNonNullElse(status.trouble(), "running"));
     if (standby == null) {
       return own;
     }

@@ -171,6 +171,11 @@ final class FakeEngine implements Engine, Topics {
 
   private record NoRows(Job job) implements Relation {
     @Override
+    public Page scanOn(Key after) {
+      return scan(after, 1);
+    }
+
+    @Override
     public List<String> keyColumns() {
       return ((Plan.Stored) job.plan()).keyColumns();
     }

@@ -30,6 +30,9 @@ public interface Relation extends AutoCloseable {
    */
   Page scan(@Nullable Key after, int limit);
 
+  /** As {@link #scan}, for a reader of all rows: the page ends where that wastes no work. */
+  Page scanOn(Key after);
+
   /** Why the row is as it is, or null if nothing is stored under the key. */
   @Nullable Explanation explain(Key key);
 

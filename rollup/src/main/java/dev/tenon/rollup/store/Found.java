@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Found(byte[] key, byte @Nullable [] smallValue) {
   static EntryTable.Visitor into(Collection<Found> found) {
-    return (key, value) -> found.add(new Found(key, value));
+    return (key, value) -> found.add(new Found(key, value.get()));
   }
 
   /** Null if the value was large and has been deleted since. */

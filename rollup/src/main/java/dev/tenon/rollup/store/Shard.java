@@ -13,9 +13,8 @@ import dev.tenon.rollup.store.map.Load;
 import dev.tenon.rollup.store.map.MapFactory;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -35,6 +34,8 @@ public final class Shard implements State {
   private static final int SCAN_BYTES = 4 << 20;
 
   public record Entry(byte[] key, byte[] value) {}
+
+  private record Placed(HashedKey place, Found found) {}
 
   private record Usage(Load load, long bytes, long memoryBytes) {}
 
@@ -157,13 +158,20 @@ public final class Shard implements State {
     long bytes = 0;
     long position = after == null ? 0 : after.position();
     do {
-      NavigableMap<HashedKey, Found> segment = new TreeMap<>();
+      List<Placed> segment = new ArrayList<>();
       position =
           table.visitSegment(
               position,
               EntryTable.ABSENT,
-              (key, value) -> segment.put(HashedKey.of(key), new Found(key, value)));
-      for (Found found : (after == null ? segment : segment.tailMap(after, false)).values()) {
+              (key, value) -> {
+                HashedKey place = HashedKey.of(key);
+                if (after == null || place.compareTo(after) > 0) {
+                  segment.add(new Placed(place, new Found(key, value.get())));
+                }
+              });
+      segment.sort(Comparator.comparing(Placed::place));
+      for (Placed placed : segment) {
+        Found found = placed.found();
         if (bytes >= SCAN_BYTES) {
           return entries;
         }

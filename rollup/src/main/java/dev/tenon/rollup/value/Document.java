@@ -1,6 +1,7 @@
 package dev.tenon.rollup.value;
 
 import dev.tenon.rollup.bytes.ByteWriter;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -46,6 +47,24 @@ public final class Document extends Span implements Value {
 
   public Fields fields() {
     return new Fields(this);
+  }
+
+  /** Whether both have the same names in the same order. */
+  public boolean hasNamesOf(Document other) {
+    Fields theirs = other.fields();
+    for (Fields mine = fields(); mine.next(); ) {
+      if (!theirs.next()
+          || !Arrays.equals(
+              array,
+              mine.nameStart,
+              mine.valueStart,
+              other.array,
+              theirs.nameStart,
+              theirs.valueStart)) {
+        return false;
+      }
+    }
+    return !theirs.next();
   }
 
   public int size() {

@@ -6,6 +6,7 @@ import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,8 @@ public final class EntryTable {
 
   /** Is shown entries. A value in pieces comes as null, for {@link #get} to fetch afterwards. */
   public interface Visitor {
-    void visit(byte[] key, byte @Nullable [] value);
+    /** {@code value} copies the value out, and works only during the call. */
+    void visit(byte[] key, Supplier<byte @Nullable []> value);
   }
 
   private record Pieces(long first, int length) {
@@ -125,7 +127,7 @@ public final class EntryTable {
         entry -> {
           long tag = entry.tag();
           if (tag >>> 1 > since) {
-            visitor.visit(entry.key(), (tag & IN_PIECES) == 0 ? entry.value() : null);
+            visitor.visit(entry.key(), () -> (tag & IN_PIECES) == 0 ? entry.value() : null);
           }
         });
     return (position | ~Long.reverse(mask)) + 1;
