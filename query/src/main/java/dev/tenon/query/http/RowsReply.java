@@ -9,6 +9,9 @@ import java.util.function.Function;
 
 /** Streams {@code {"rows":[...], ...}}. What follows the rows is known only when they end. */
 final class RowsReply {
+  /** A write to the stream has a fixed cost, which small rows share. */
+  private static final int GATHERED_BYTES = 8 << 10;
+
   private final ReplyStream out;
   private final ByteWriter json = new ByteWriter(512);
   private boolean empty = true;
@@ -38,12 +41,17 @@ final class RowsReply {
 
   /** Returns the bytes that the row took. */
   int add(Value row) {
+    int sizeBefore = json.size();
     if (!empty) {
       json.writeByte(',');
     }
     empty = false;
     JsonWriter.write(row, json);
-    return drain();
+    int rowBytes = json.size() - sizeBefore;
+    if (json.size() >= GATHERED_BYTES) {
+      drain();
+    }
+    return rowBytes;
   }
 
   private void end(Document rest) {
@@ -59,10 +67,8 @@ final class RowsReply {
     out.finish();
   }
 
-  private int drain() {
-    int size = json.size();
+  private void drain() {
+    out.write(json.array(), 0, json.size());
     json.truncate(0);
-    out.write(json.array(), 0, size);
-    return size;
   }
 }
