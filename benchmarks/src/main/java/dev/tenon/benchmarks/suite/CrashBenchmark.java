@@ -13,12 +13,14 @@ import dev.tenon.benchmarks.workload.Json;
 import dev.tenon.benchmarks.workload.Ledger;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -34,8 +36,28 @@ public final class CrashBenchmark extends Benchmark {
       SELECT account, COUNT(*) AS entries, SUM(n) AS total, ARRAY_AGG(n) AS numbers
       FROM _input GROUP BY account;""";
 
-  private static final int EARLY_KILL_ODDS = 5;
   private static final int MAX_DELAY_MILLIS = 2_000;
+
+  /** What a kill's delay counts from. Health is answered before any record is read, so not that. */
+  private enum Milestone {
+    LAUNCH(null),
+    STATE_LOADED("/v1/tables/balances/rows?limit=1"),
+    CAUGHT_UP("/readyz");
+
+    final @Nullable String route;
+
+    Milestone(@Nullable String route) {
+      this.route = route;
+    }
+  }
+
+  private static final List<Milestone> MIX =
+      List.of(
+          Milestone.LAUNCH,
+          Milestone.STATE_LOADED,
+          Milestone.STATE_LOADED,
+          Milestone.CAUGHT_UP,
+          Milestone.CAUGHT_UP);
 
   @Option(names = "--kills", converter = Positive.class, description = "How many.")
   private int kills = 50;
@@ -68,16 +90,15 @@ public final class CrashBenchmark extends Benchmark {
   private void killRepeatedly(Daemon daemon) throws Exception {
     var random = new Random(seed);
     for (int kill = 1; kill <= kills; kill++) {
-      boolean early = random.nextInt(EARLY_KILL_ODDS) == 0;
-      if (!early) {
-        daemon.awaitOk("/healthz");
+      Milestone milestone = MIX.get(random.nextInt(MIX.size()));
+      if (milestone.route != null) {
+        daemon.awaitOk(milestone.route);
       }
       int delayMillis = random.nextInt(MAX_DELAY_MILLIS);
       Thread.sleep(delayMillis);
       daemon.crash();
       Report.progress(
-          "kill %d of %d, %d ms after %s (seed %d)",
-          kill, kills, delayMillis, early ? "launch" : "it answered", seed);
+          "kill %d of %d, %d ms after %s (seed %d)", kill, kills, delayMillis, milestone, seed);
     }
   }
 
