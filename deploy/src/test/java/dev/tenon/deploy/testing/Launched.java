@@ -14,7 +14,9 @@ import java.util.regex.Pattern;
 
 /** A process started through the real launcher, from some other folder. */
 public final class Launched implements AutoCloseable {
-  private static final Path LAUNCHER = Path.of("../tenon").toAbsolutePath();
+  /** Not the checkout's script, which might build again under the tests that run beside it. */
+  private static final Path LAUNCHER = Path.of("bin/tenon").toAbsolutePath();
+
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Process process;
