@@ -14,6 +14,8 @@
 
   <properties>
     <tests.excluded>full</tests.excluded>
+    <!-- How many JVMs share the test classes. -->
+    <tests.forks>2</tests.forks>
   </properties>
 
   <dependencies>
@@ -152,8 +154,15 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${tests.forks}</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <forkCount>${tests.forks}</forkCount>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <excludedGroups>${tests.excluded}</excludedGroups>
         </configuration>
@@ -271,6 +280,8 @@
       <id>full</id>
       <properties>
         <tests.excluded/>
+        <!-- Its clusters, browser and builds each fill two cores. -->
+        <tests.forks>1</tests.forks>
       </properties>
       <dependencies>
         <dependency>

@@ -31,10 +31,9 @@ public final class TestKafka implements ParameterResolver {
 
   @Override
   public Server resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    // JUnit closes what the root store holds after the last test.
+    // JUnit closes it after the last test. The root's store would end with each class of a fork.
     return context
-        .getRoot()
-        .getStore(ExtensionContext.Namespace.create(TestKafka.class))
+        .getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.create(TestKafka.class))
         .computeIfAbsent(Server.class, type -> start(), Server.class);
   }
 
