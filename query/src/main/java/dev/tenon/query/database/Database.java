@@ -88,20 +88,17 @@ public final class Database {
   }
 
   public Session session(Request request) {
-    return new Session(new Script(deployment, limits, queryMemory, request), request);
+    return new Session(new StatementRunner(deployment, limits, queryMemory, request), request);
   }
 
   /** Shows {@code receiver} each statement's result, whose rows are closed when it returns. */
   public void execute(Request request, Consumer<Result> receiver) {
-    Script script = new Script(deployment, limits, queryMemory, request);
+    Session session = session(request);
     List<ParsedStatement> statements = SqlParser.parseScript(request.sql());
     StatementRights.require(request.rights(), statements);
     for (ParsedStatement statement : statements) {
-      Result result = script.run(statement);
-      try {
+      try (Result result = session.run(statement)) {
         receiver.accept(result);
-      } finally {
-        close(result);
       }
     }
   }
@@ -112,7 +109,7 @@ public final class Database {
    * @return how many ran, not counting SETs
    */
   public int applyOnce(String sql) {
-    Script script = new Script(deployment, limits, queryMemory, Request.of(sql));
+    Session session = session(Request.of(sql));
     Map<String, Integer> repeats = new HashMap<>();
     int ran = 0;
     for (ParsedStatement parsed : SqlParser.parseScript(sql)) {
@@ -120,26 +117,18 @@ public final class Database {
           || parsed.statement() instanceof Statement.Setting
           || parsed.statement() instanceof Statement.Unset
           || parsed.statement() instanceof Statement.Define) {
-        close(script.run(parsed));
+        session.run(parsed).close();
         continue;
       }
       String digest =
           UUID.nameUUIDFromBytes(SqlParser.normalize(parsed.text()).getBytes(UTF_8)).toString();
       String receipt = digest + "/" + repeats.merge(digest, 1, Integer::sum);
-      ran += deployment.once(receipt, () -> close(script.run(parsed))) ? 1 : 0;
+      ran += deployment.once(receipt, () -> session.run(parsed).close()) ? 1 : 0;
     }
     if (ran > 0) {
       ready = deployment.caughtUp(); // What a start-up script makes is part of the start.
     }
     return ran;
-  }
-
-  static void close(Result result) {
-    if (result instanceof Result.Rows table) {
-      table.rows().close();
-    } else if (result instanceof Result.Push push) {
-      push.updates().close();
-    }
   }
 
   /**

@@ -8,7 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement answers. */
-public sealed interface Result {
+public sealed interface Result extends AutoCloseable {
+  /** Closes its rows or updates, if it has any. */
+  @Override
+  default void close() {}
+
   /**
    * @param queryId of the persistent query that the statement started or replaced
    */
@@ -29,10 +33,20 @@ public sealed interface Result {
     public List<String> columns() {
       return heading.names();
     }
+
+    @Override
+    public void close() {
+      rows.close();
+    }
   }
 
   /**
    * @param updates is running already, and the receiver closes it
    */
-  record Push(Heading heading, PushQuery updates) implements Result {}
+  record Push(Heading heading, PushQuery updates) implements Result {
+    @Override
+    public void close() {
+      updates.close();
+    }
+  }
 }

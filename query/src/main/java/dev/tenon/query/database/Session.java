@@ -14,11 +14,11 @@ import java.util.Map;
 public final class Session {
   private static final Position START = new Position(1, 1);
 
-  private final Script script;
+  private final StatementRunner runner;
   private final Request request;
 
-  Session(Script script, Request request) {
-    this.script = script;
+  Session(StatementRunner runner, Request request) {
+    this.runner = runner;
     this.request = request;
   }
 
@@ -39,15 +39,15 @@ public final class Session {
     return statements;
   }
 
-  /** Blocks. The caller closes the result's rows. */
+  /** Blocks. The caller closes the result. */
   public Result run(ParsedStatement statement) {
-    return script.run(statement);
+    return runner.run(statement);
   }
 
   /** Runs each, and gives the last one's answer. */
   public Result runAll(List<ParsedStatement> statements) {
     int last = statements.size() - 1;
-    statements.subList(0, last).forEach(statement -> Database.close(run(statement)));
+    statements.subList(0, last).forEach(statement -> run(statement).close());
     return run(statements.get(last));
   }
 }

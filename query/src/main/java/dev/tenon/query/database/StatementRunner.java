@@ -41,7 +41,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the statements of one request, each with the settings that the earlier ones left. */
-final class Script {
+final class StatementRunner {
   private static final String NO_EFFECT = " is accepted, and has no effect in Tenon.";
 
   private final Deployment deployment;
@@ -52,7 +52,7 @@ final class Script {
   private Settings settings;
   private Preamble preamble = Preamble.EMPTY;
 
-  Script(Deployment deployment, QueryLimits limits, MemoryPool queryMemory, Request request) {
+  StatementRunner(Deployment deployment, QueryLimits limits, MemoryPool queryMemory, Request request) {
     this.queryMemory = queryMemory;
     this.deployment = deployment;
     this.serverLimits = limits;
