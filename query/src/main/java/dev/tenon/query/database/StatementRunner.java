@@ -1,5 +1,7 @@
 package dev.tenon.query.database;
 
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.statement.Explain;
 import dev.tenon.query.analysis.Environment;
 import dev.tenon.query.catalog.FedDefinition;
 import dev.tenon.query.catalog.RelationName;
@@ -125,41 +127,47 @@ final class StatementRunner {
       return Show.run(show, settings.shown(), deployment);
     } else if (statement instanceof Statement.ShowVariables show) {
       return Show.pairs("value", show.variables());
-    } else if (statement instanceof Statement.Explain explain
-        && explain.subject() instanceof Statement.Persistent query) {
-      return Describe.explain(query, deployment.catalog());
     } else if (statement instanceof Statement.Describe describe) {
-      SystemTable table = SystemTable.named(describe.name());
-      if (table != null) {
-        return Describe.run(table, deployment);
-      }
-      if (deployment.catalog().get(describe.name()) instanceof FedDefinition fed
-          && fed.feed().schema() != null) {
-        if (describe.extended()) {
-          catchUpIfFresh();
-        }
-        return DeclaredReports.describe(
-            new Descriptions(deployment).source(describe.name()).stream().toList(),
-            describe.extended());
-      }
-      if (settings.fresh()) {
-        RelationName name = deployment.catalog().get(describe.name()).name();
-        Futures.join(
-            new Freshness(deployment).of(List.of(name), settings.limits().freshPatience()));
-      }
-      return Describe.run(deployment.catalog().get(describe.name()), deployment.engine());
+      return describe(describe);
     } else if (statement instanceof Statement.DescribeFunction describe) {
       return FunctionReports.describe(describe.name());
     } else if (statement instanceof Statement.ExplainCollection explain) {
-      return Describe.explain(explain.name(), deployment.catalog());
-    } else if (statement instanceof Statement.Explain explain
-        && explain.subject() instanceof Statement.CreateCollection create) {
-      return Describe.explain(create, deployment.catalog());
-    } else if (statement instanceof Statement.Explain explain
-        && explain.subject() instanceof Statement.Select select) {
-      return reading().explain(select.query());
+      return Explain.run(explain.name(), deployment.catalog());
+    } else if (statement instanceof Statement.Explain explain) {
+      return explain(explain.subject());
     }
     return null;
+  }
+
+  private Report describe(Statement.Describe describe) {
+    SystemTable table = SystemTable.named(describe.name());
+    if (table != null) {
+      return Describe.run(table, deployment);
+    }
+    Definition definition = deployment.catalog().get(describe.name());
+    if (definition instanceof FedDefinition fed && fed.feed().schema() != null) {
+      if (describe.extended()) {
+        catchUpIfFresh();
+      }
+      return DeclaredReports.describe(
+          new Descriptions(deployment).source(describe.name()).stream().toList(),
+          describe.extended());
+    }
+    if (settings.fresh()) {
+      Futures.join(
+          new Freshness(deployment).of(List.of(definition.name()), settings.limits().freshPatience()));
+    }
+    // A replacement may have taken over during the wait.
+    return Describe.run(deployment.catalog().get(describe.name()), deployment.engine());
+  }
+
+  private @Nullable Report explain(Statement subject) {
+    if (subject instanceof Statement.Persistent query) {
+      return Explain.run(query, deployment.catalog());
+    } else if (subject instanceof Statement.CreateCollection create) {
+      return Explain.run(create, deployment.catalog());
+    }
+    return subject instanceof Statement.Select select ? reading().explain(select.query()) : null;
   }
 
   private String carryOut(Statement statement, String sql) {

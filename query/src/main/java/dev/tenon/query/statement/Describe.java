@@ -9,9 +9,9 @@ import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.catalog.StoredDefinition;
 import dev.tenon.query.catalog.StreamDefinition;
 import dev.tenon.query.planner.CollectionPlanner;
-import dev.tenon.query.planner.ContinuousPlanText;
+import dev.tenon.query.explain.ContinuousPlanText;
 import dev.tenon.query.planner.PersistentPlanner;
-import dev.tenon.query.planner.PlanText;
+import dev.tenon.query.explain.CollectionPlanText;
 import dev.tenon.query.planner.SinkPlanner;
 import dev.tenon.query.syntax.Name;
 import dev.tenon.query.syntax.Statement;
@@ -29,7 +29,7 @@ import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Key;
 import java.util.Map;
 
-/** DESCRIBE and EXPLAIN: what a relation is, what it has been seen to hold, and how it is kept. */
+/** DESCRIBE: what a relation is, and what it has been seen to hold. */
 public final class Describe {
   private static final int SAMPLE_ROWS = 1_000;
 
@@ -91,52 +91,4 @@ public final class Describe {
     }
   }
 
-  /** The plan that the query would get. Nothing is created. */
-  public static Report explain(Statement.Persistent statement, Catalog catalog) {
-    Recipe.Settled settled = new Recipe.Settled(Map.of(), catalog.ledger().types(), false);
-    Catalog withSink = catalog;
-    if (statement instanceof Statement.CreateDerived create) {
-      RelationName name = RelationName.ofNew(create.target().folded());
-      withSink =
-          catalog.with(
-              SinkPlanner.plan(
-                  create, PersistentPlanner.select(create, settled, catalog), name, 0, 1));
-    }
-    Recipe unstored = new Recipe(RelationName.of(statement.target()), "", 0, 0, settled);
-    return explain(PersistentPlanner.plan(statement, unstored, withSink));
-  }
-
-  private static Report explain(QueryDefinition query) {
-    Report report = new Report("plan");
-    ContinuousPlanText.of((Plan.Sink) query.job().plan(), query.job().inputs())
-        .forEach(report::add);
-    return report;
-  }
-
-  public static Report explain(Name name, Catalog catalog) {
-    if (catalog.find(RelationName.of(name)) instanceof QueryDefinition query) {
-      return explain(query);
-    }
-    Definition definition = catalog.get(name);
-    if (definition instanceof CollectionDefinition collection) {
-      return explain(collection);
-    }
-    throw new TenonException(
-        ErrorCode.INVALID_STATEMENT,
-        "%s is a %s and has no plan. Try DESCRIBE %1$s."
-            .formatted(definition.name(), definition.kindLabel()),
-        name.position());
-  }
-
-  /** The plan that the statement would get. Nothing is created. */
-  public static Report explain(Statement.CreateCollection statement, Catalog catalog) {
-    Recipe unstored = new Recipe(RelationName.ofNew(statement.name()), "", 0, 0);
-    return explain(CollectionPlanner.plan(statement, unstored, catalog));
-  }
-
-  private static Report explain(CollectionDefinition collection) {
-    Report report = new Report("plan");
-    PlanText.of(collection).forEach(report::add);
-    return report;
-  }
 }

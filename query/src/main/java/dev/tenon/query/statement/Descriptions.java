@@ -7,7 +7,7 @@ import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.FedDefinition;
 import dev.tenon.query.catalog.QueryDefinition;
 import dev.tenon.query.catalog.RelationName;
-import dev.tenon.query.planner.ContinuousPlanText;
+import dev.tenon.query.explain.ContinuousPlanText;
 import dev.tenon.query.syntax.Name;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.query.system.Health;

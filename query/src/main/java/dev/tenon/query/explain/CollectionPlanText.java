@@ -1,4 +1,4 @@
-package dev.tenon.query.planner;
+package dev.tenon.query.explain;
 
 import dev.tenon.query.analysis.ExpressionText;
 import dev.tenon.query.catalog.CollectionDefinition;
@@ -12,20 +12,20 @@ import java.util.List;
 import java.util.Locale;
 
 /** A collection's plan as a tree of lines: each step stands above the steps that feed it. */
-public final class PlanText {
+public final class CollectionPlanText {
   private static final String INDENT = "  ";
 
   private final CollectionDefinition collection;
   private final ExpressionText rows;
   private final List<String> lines = new ArrayList<>();
 
-  private PlanText(CollectionDefinition collection) {
+  private CollectionPlanText(CollectionDefinition collection) {
     this.collection = collection;
     this.rows = new ExpressionText(collection.scope()::nameOfSlot);
   }
 
   public static List<String> of(CollectionDefinition collection) {
-    PlanText text = new PlanText(collection);
+    CollectionPlanText text = new CollectionPlanText(collection);
     Plan.Publish publication = collection.publication();
     if (publication != null) {
       text.lines.add(
@@ -92,11 +92,7 @@ public final class PlanText {
     Input input = collection.job().inputs().get(number);
     boolean required =
         collection.plan() instanceof Plan.Merge merge && merge.requiredInputs().contains(number);
-    String what =
-        input instanceof Input.Records records
-            ? "records of " + records.feed().source().description()
-            : "rows and their changes";
-    return "Read " + input.source() + ": " + what + (required ? ", required" : "");
+    return InputText.of(input) + (required ? ", required" : "");
   }
 
   private void addArrivalOrder(Plan.Merge merge) {

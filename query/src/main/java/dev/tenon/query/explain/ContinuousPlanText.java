@@ -1,4 +1,4 @@
-package dev.tenon.query.planner;
+package dev.tenon.query.explain;
 
 import dev.tenon.query.analysis.ExpressionText;
 import dev.tenon.rollup.plan.Continuous;
@@ -50,12 +50,7 @@ public final class ContinuousPlanText {
     } else if (plan instanceof Continuous.Joining join) {
       step(indent, describe(join), List.of(join.sides().left(), join.sides().right()));
     } else {
-      Input input = inputs.get(((Plan.Read) plan).input());
-      String what =
-          input instanceof Input.Records records
-              ? "records of " + records.feed().source().description()
-              : "rows and their changes";
-      lines.add(indent + "Read " + input.source() + ": " + what);
+      lines.add(indent + InputText.of(inputs.get(((Plan.Read) plan).input())));
     }
   }
 

@@ -1,0 +1,84 @@
+package dev.tenon.query.statement;
+
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.CollectionDefinition;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.QueryDefinition;
+import dev.tenon.query.catalog.Recipe;
+import dev.tenon.query.catalog.RelationName;
+import dev.tenon.query.catalog.StoredDefinition;
+import dev.tenon.query.catalog.StreamDefinition;
+import dev.tenon.query.planner.CollectionPlanner;
+import dev.tenon.query.explain.ContinuousPlanText;
+import dev.tenon.query.planner.PersistentPlanner;
+import dev.tenon.query.explain.CollectionPlanText;
+import dev.tenon.query.planner.SinkPlanner;
+import dev.tenon.query.syntax.Name;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.query.system.SystemTable;
+import dev.tenon.rollup.engine.Cursor;
+import dev.tenon.rollup.engine.Engine;
+import dev.tenon.rollup.engine.Fetched;
+import dev.tenon.rollup.engine.Relation;
+import dev.tenon.rollup.error.ErrorCode;
+import dev.tenon.rollup.error.TenonException;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.row.DocumentRow;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.Key;
+import java.util.Map;
+
+/** EXPLAIN of a collection or a persistent query. {@link Reading} explains a SELECT. */
+public final class Explain {
+  private Explain() {}
+
+  /** The plan that the query would get. Nothing is created. */
+  public static Report run(Statement.Persistent statement, Catalog catalog) {
+    Recipe.Settled settled = new Recipe.Settled(Map.of(), catalog.ledger().types(), false);
+    Catalog withSink = catalog;
+    if (statement instanceof Statement.CreateDerived create) {
+      RelationName name = RelationName.ofNew(create.target().folded());
+      withSink =
+          catalog.with(
+              SinkPlanner.plan(
+                  create, PersistentPlanner.select(create, settled, catalog), name, 0, 1));
+    }
+    Recipe unstored = new Recipe(RelationName.of(statement.target()), "", 0, 0, settled);
+    return report(PersistentPlanner.plan(statement, unstored, withSink));
+  }
+
+  private static Report report(QueryDefinition query) {
+    Report report = new Report("plan");
+    ContinuousPlanText.of((Plan.Sink) query.job().plan(), query.job().inputs())
+        .forEach(report::add);
+    return report;
+  }
+
+  public static Report run(Name name, Catalog catalog) {
+    if (catalog.find(RelationName.of(name)) instanceof QueryDefinition query) {
+      return report(query);
+    }
+    Definition definition = catalog.get(name);
+    if (definition instanceof CollectionDefinition collection) {
+      return report(collection);
+    }
+    throw new TenonException(
+        ErrorCode.INVALID_STATEMENT,
+        "%s is a %s and has no plan. Try DESCRIBE %1$s."
+            .formatted(definition.name(), definition.kindLabel()),
+        name.position());
+  }
+
+  /** The plan that the statement would get. Nothing is created. */
+  public static Report run(Statement.CreateCollection statement, Catalog catalog) {
+    Recipe unstored = new Recipe(RelationName.ofNew(statement.name()), "", 0, 0);
+    return report(CollectionPlanner.plan(statement, unstored, catalog));
+  }
+
+  private static Report report(CollectionDefinition collection) {
+    Report report = new Report("plan");
+    CollectionPlanText.of(collection).forEach(report::add);
+    return report;
+  }
+}
