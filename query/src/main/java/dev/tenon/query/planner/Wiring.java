@@ -2,6 +2,7 @@ package dev.tenon.query.planner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.query.catalog.Lineage;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
@@ -21,14 +22,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Checks how a new table or collection would be connected to the rest, directly and through topics.
+ * Checks how a new table, collection or query would be connected to the rest, directly and through topics.
  */
 public final class Wiring {
   private Wiring() {}
 
   public static void check(
       CollectionDefinition collection, Statement.CreateCollection statement, Catalog catalog) {
-    for (Definition upstream : upstream(collection, catalog, false)) {
+    for (Definition upstream : Lineage.byName(collection, catalog)) {
       if (upstream.name().equals(collection.name())) {
         throw new TenonException(
             ErrorCode.INVALID_STATEMENT,
@@ -37,7 +38,7 @@ public final class Wiring {
             statement.name().position());
       }
     }
-    List<Definition> feeders = upstream(collection, catalog, true);
+    List<Definition> feeders = Lineage.throughTopics(collection, catalog);
     Plan.Publish publication = collection.publication();
 
     Options options = CollectionPlanner.options(statement);
@@ -47,7 +48,7 @@ public final class Wiring {
           publication.topic(),
           "KAFKA_TOPIC",
           options,
-          others(collection, catalog).filter(it -> writesTo(it, publication.topic())));
+          others(collection, catalog).filter(it -> Lineage.writesTo(it, publication.topic())));
     }
     checkDeadLetters(collection, options, catalog);
   }
@@ -65,14 +66,14 @@ public final class Wiring {
     for (RelationName name : inputs) {
       Definition input = catalog.get(name.toString());
       checkNoLoop(topic, "The topic", none, List.of(input));
-      checkNoLoop(topic, "The topic", none, upstream(input, catalog, true));
+      checkNoLoop(topic, "The topic", none, Lineage.throughTopics(input, catalog));
     }
     checkNotShared(
-        topic, "The topic", none, others(collection, catalog).filter(it -> writesTo(it, topic)));
+        topic, "The topic", none, others(collection, catalog).filter(it -> Lineage.writesTo(it, topic)));
   }
 
   public static void check(QueryDefinition query, Catalog catalog) {
-    for (Definition feeder : upstream(query, catalog, true)) {
+    for (Definition feeder : Lineage.throughTopics(query, catalog)) {
       if (feeder instanceof FedDefinition fed
           && fed.feed().topic().equals(query.job().outputTopic())) {
         throw new TenonException(
@@ -86,11 +87,11 @@ public final class Wiring {
   private static void checkDeadLetters(StoredDefinition writer, Options options, Catalog catalog) {
     String topic = writer.job().deadLetterTopic();
     if (topic != null) {
-      List<Definition> feeders = new ArrayList<>(upstream(writer, catalog, true));
+      List<Definition> feeders = new ArrayList<>(Lineage.throughTopics(writer, catalog));
       feeders.add(writer);
       checkNoLoop(topic, "DEAD_LETTER_TOPIC", options, feeders);
       Stream<Definition> all = Stream.concat(Stream.of(writer), others(writer, catalog));
-      checkNotShared(topic, "DEAD_LETTER_TOPIC", options, all.filter(it -> publishesTo(it, topic)));
+      checkNotShared(topic, "DEAD_LETTER_TOPIC", options, all.filter(it -> Lineage.publishesTo(it, topic)));
     }
   }
 
@@ -117,48 +118,8 @@ public final class Wiring {
     }
   }
 
-  /** Every version of all that {@code collection} reads, directly or not. */
-  private static List<Definition> upstream(
-      Definition collection, Catalog catalog, boolean throughTopics) {
-    List<Definition> unseen = new ArrayList<>(catalog.allVersions());
-    List<Definition> found = new ArrayList<>(List.of(collection));
-    for (int i = 0; i < found.size(); i++) {
-      Definition reader = found.get(i);
-      Predicate<Definition> feedsReader =
-          it ->
-              reader.inputs().contains(it.name())
-                  || (throughTopics
-                      && reader instanceof FedDefinition fed
-                      && writesTo(it, fed.feed().topic()));
-      unseen.stream().filter(feedsReader).forEach(found::add);
-      unseen.removeIf(feedsReader);
-    }
-    return found.subList(1, found.size());
-  }
-
   private static Stream<Definition> others(Definition definition, Catalog catalog) {
     return catalog.allVersions().stream().filter(it -> !it.name().equals(definition.name()));
   }
 
-  private static boolean writesTo(Definition definition, String topic) {
-    return publishesTo(definition, topic)
-        || (definition instanceof QueryDefinition query && topic.equals(query.job().outputTopic()))
-        || (definition instanceof StoredDefinition stored
-            && topic.equals(stored.job().deadLetterTopic()));
-  }
-
-  private static boolean publishesTo(Definition definition, String topic) {
-    return definition instanceof CollectionDefinition collection
-        && collection.publication() != null
-        && collection.publication().topic().equals(topic);
-  }
-
-  /** Whether it is a paused query, or gets records through one. */
-  public static boolean isHeldUp(Definition definition, Catalog catalog) {
-    List<QueryDefinition> paused =
-        catalog.queries().stream().filter(it -> it.job().paused()).toList();
-    return !paused.isEmpty()
-        && Stream.concat(Stream.of(definition), upstream(definition, catalog, true).stream())
-            .anyMatch(it -> paused.stream().anyMatch(query -> query.name().equals(it.name())));
-  }
 }

@@ -2,6 +2,7 @@ package dev.tenon.query.statement;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.query.catalog.Lineage;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
@@ -232,6 +233,6 @@ public final class Deployment {
   /** The definitions that can catch up: no paused query holds them back. */
   List<Definition> unheld() {
     Catalog now = catalog;
-    return now.definitions().stream().filter(it -> !Wiring.isHeldUp(it, now)).toList();
+    return now.definitions().stream().filter(it -> !Lineage.isHeldUp(it, now)).toList();
   }
 }
