@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** Something that a CREATE statement made, planned. */
 public sealed interface Definition
-    permits FedDefinition, StoredDefinition, IndexDefinition, QueryDefinition {
+    permits FedDefinition, StoredDefinition, JobDefinition {
   /** The option that marks a topic which Lenses SQL declared, and its value. */
   String DIALECT = "DIALECT";
 

@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * An index. It has a name among the relations of its workspace, but no rows to read.
+ * An index, which is named in its relation's workspace.
  *
  * @param path the column, as it was written
  * @param column what a query's expression must be for the index to serve it
  */
 public record IndexDefinition(
     Recipe recipe, RelationName relation, String path, Expression column, Job job)
-    implements Definition {
+    implements JobDefinition {
 
   @Override
   public Statement.Kind kind() {
@@ -23,27 +23,8 @@ public record IndexDefinition(
   }
 
   @Override
-  public Columns columns() {
-    return new Columns(List.of(), false);
-  }
-
-  @Override
   public List<RelationName> inputs() {
     return List.of(relation);
   }
 
-  @Override
-  public List<Job> jobs() {
-    return List.of(job);
-  }
-
-  @Override
-  public List<Definition.Topic> topics() {
-    return List.of();
-  }
-
-  @Override
-  public Map<String, String> options() {
-    return Map.of();
-  }
 }

@@ -21,6 +21,15 @@ public record Ledger(
   static final Ledger EMPTY =
       new Ledger(0, List.of(RelationName.DEFAULT_WORKSPACE), Set.of(), Map.of());
 
+  public long nextJobId() {
+    return lastJobId + 1;
+  }
+
+  /** What a statement that runs now, and may use the types, starts from. */
+  public Recipe.Settled settled() {
+    return new Recipe.Settled(Map.of(), types, false);
+  }
+
   public boolean hasWorkspace(String name) {
     return workspaces.stream().anyMatch(name::equalsIgnoreCase);
   }

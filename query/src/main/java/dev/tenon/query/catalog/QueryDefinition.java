@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A persistent query. Its name is its id, among the relations' names, but it has no rows to read.
+ * A persistent query. Its name is its id.
  *
  * @param sink the stream or table whose topic it writes
  * @param madeSink whether its statement created that too
@@ -21,30 +21,10 @@ public record QueryDefinition(
     boolean madeSink,
     Job job,
     List<Object> layout)
-    implements Definition {
+    implements JobDefinition {
   @Override
   public Statement.Kind kind() {
     return Statement.Kind.QUERY;
-  }
-
-  @Override
-  public Columns columns() {
-    return new Columns(List.of(), false);
-  }
-
-  @Override
-  public List<Job> jobs() {
-    return List.of(job);
-  }
-
-  @Override
-  public List<Definition.Topic> topics() {
-    return List.of();
-  }
-
-  @Override
-  public Map<String, String> options() {
-    return Map.of();
   }
 
   @Override

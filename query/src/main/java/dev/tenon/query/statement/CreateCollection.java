@@ -104,7 +104,7 @@ public final class CreateCollection {
   }
 
   private long newJobId() {
-    return catalog.ledger().lastJobId() + 1;
+    return catalog.ledger().nextJobId();
   }
 
   private long newPublisherId() {

@@ -77,7 +77,7 @@ public final class CreateDeclared {
     Definition old =
         Creation.existing(statement.name(), statement.kind(), statement.ifExists(), catalog);
     RelationName name = old == null ? RelationName.ofNew(statement.name().folded()) : old.name();
-    Recipe.Settled settled = new Recipe.Settled(Map.of(), catalog.ledger().types(), false);
+    Recipe.Settled settled = catalog.ledger().settled();
     LongFunction<FedDefinition> planner =
         jobId -> DeclaredPlanner.plan(statement, new Recipe(name, sql, jobId, 0, settled));
     FedDefinition declared =

@@ -42,7 +42,7 @@ public final class CreateIndex {
     if (old != null && statement.ifExists() == Statement.IfExists.KEEP) {
       return Creation.unchanged(old, catalog);
     }
-    Recipe recipe = new Recipe(RelationName.ofNew(name), sql, catalog.ledger().lastJobId() + 1, 0);
+    Recipe recipe = new Recipe(RelationName.ofNew(name), sql, catalog.ledger().nextJobId(), 0);
     IndexDefinition index = IndexPlanner.plan(statement, recipe, catalog);
     if (old instanceof IndexDefinition same
         && same.relation().equals(index.relation())

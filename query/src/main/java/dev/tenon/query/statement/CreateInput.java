@@ -42,7 +42,7 @@ public final class CreateInput {
         (FedDefinition)
             Creation.existing(statement.name(), statement.kind(), statement.ifExists(), catalog);
     RelationName name = old == null ? RelationName.ofNew(statement.name()) : old.name();
-    long jobId = statement.kind() == Statement.Kind.TABLE ? catalog.ledger().lastJobId() + 1 : 0;
+    long jobId = statement.kind() == Statement.Kind.TABLE ? catalog.ledger().nextJobId() : 0;
     FedDefinition input = CatalogPlanner.planInput(statement, new Recipe(name, sql, jobId, 0));
     if (old != null) {
       if (statement.ifExists() == Statement.IfExists.KEEP || saysTheSame(statement, old)) {

@@ -47,7 +47,7 @@ public final class CreateQuery {
     this.fromEarliest = fromEarliest;
     this.catalog = catalog;
     this.topics = topics;
-    settled = new Recipe.Settled(Map.of(), catalog.ledger().types(), false);
+    settled = catalog.ledger().settled();
   }
 
   /**
@@ -69,7 +69,7 @@ public final class CreateQuery {
   }
 
   private Deployment.Change insert(Statement.InsertSelect insert) {
-    long jobId = catalog.ledger().lastJobId() + 1;
+    long jobId = catalog.ledger().nextJobId();
     String id =
         new Options(insert.options(), "INSERT INTO", List.of("QUERY_ID"))
             .read("QUERY_ID", text -> text.toUpperCase(Locale.ROOT))
@@ -115,7 +115,7 @@ public final class CreateQuery {
   }
 
   private QueryDefinition first(FedDefinition sink, Catalog withSink) {
-    long jobId = withSink.ledger().lastJobId() + 1;
+    long jobId = withSink.ledger().nextJobId();
     String stem = sink.name().simpleName();
     String id =
         (sink.kind() == Statement.Kind.TABLE ? "CTAS_" : "CSAS_")

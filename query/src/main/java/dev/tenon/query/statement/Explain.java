@@ -35,7 +35,7 @@ public final class Explain {
 
   /** The plan that the query would get. Nothing is created. */
   public static Report run(Statement.Persistent statement, Catalog catalog) {
-    Recipe.Settled settled = new Recipe.Settled(Map.of(), catalog.ledger().types(), false);
+    Recipe.Settled settled = catalog.ledger().settled();
     Catalog withSink = catalog;
     if (statement instanceof Statement.CreateDerived create) {
       RelationName name = RelationName.ofNew(create.target().folded());

@@ -75,7 +75,7 @@ public final class LensesStatements {
     if (target instanceof StreamDefinition) {
       name = new RelationName(name.workspace(), name.simpleName() + "_rows");
     }
-    long jobId = catalog.ledger().lastJobId() + 1;
+    long jobId = catalog.ledger().nextJobId();
     CollectionDefinition collection =
         planner.collection(merge, new Recipe(unused(name), script, jobId, jobId + 1));
     Wiring.checkPublication(collection, merge.relations(), catalog);
@@ -90,9 +90,9 @@ public final class LensesStatements {
     Definition sink =
         target != null
             ? target
-            : planner.sink(stream, stream.query().isTable() ? catalog.ledger().lastJobId() + 1 : 0);
+            : planner.sink(stream, stream.query().isTable() ? catalog.ledger().nextJobId() : 0);
     Catalog withSink = target != null ? catalog : catalog.with(sink);
-    long jobId = withSink.ledger().lastJobId() + 1;
+    long jobId = withSink.ledger().nextJobId();
     RelationName id =
         unused(new RelationName(RelationName.DEFAULT_WORKSPACE, "INSERTQUERY_" + jobId));
     QueryDefinition query = planner.query(stream, new Recipe(id, script, jobId, 0), withSink);

@@ -37,7 +37,7 @@ final class Upgrade {
         return alike;
       }
     }
-    return planner.apply(kind == Statement.Kind.TABLE ? catalog.ledger().lastJobId() + 1 : 0);
+    return planner.apply(kind == Statement.Kind.TABLE ? catalog.ledger().nextJobId() : 0);
   }
 
   private static void check(FedDefinition old, FedDefinition next) {
