@@ -186,7 +186,7 @@ final class ServeCommand implements Runnable {
     String servers = kafka != null ? kafka : configured;
     return servers == null
         ? new BrokerChoice.Embedded(embeddedKafkaPort, properties)
-        : new BrokerChoice.Cluster(servers, properties);
+        : new BrokerChoice.External(servers, properties);
   }
 
   private static Map<String, String> read(Path file) {

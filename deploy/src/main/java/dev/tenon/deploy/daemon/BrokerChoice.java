@@ -11,7 +11,8 @@ public sealed interface BrokerChoice {
   /** A Kafka broker in this process, under the data folder. Port 0 picks a free one. */
   record Embedded(int port, Map<String, String> clientProperties) implements BrokerChoice {}
 
-  record Cluster(String bootstrapServers, Map<String, String> clientProperties)
+  /** A Kafka that runs elsewhere. */
+  record External(String bootstrapServers, Map<String, String> clientProperties)
       implements BrokerChoice {}
 
   /** A broker that the caller made, and closes. */

@@ -175,8 +175,8 @@ public final class Daemon implements AutoCloseable {
               EmbeddedBroker::close);
       return connect(server.bootstrapServers(), embedded.clientProperties(), parts);
     }
-    if (settings.broker() instanceof BrokerChoice.Cluster cluster) {
-      return connect(cluster.bootstrapServers(), cluster.clientProperties(), parts);
+    if (settings.broker() instanceof BrokerChoice.External kafka) {
+      return connect(kafka.bootstrapServers(), kafka.clientProperties(), parts);
     }
     return new Connected(((BrokerChoice.Given) settings.broker()).broker(), "in this process");
   }

@@ -21,7 +21,7 @@ final class Registries {
       return new Schemas(
           new RemoteRegistry(remote),
           SchemaFile.at(data.schemas().resolve("written-" + identity + ".json")));
-    } else if (broker instanceof BrokerChoice.Cluster) {
+    } else if (broker instanceof BrokerChoice.External) {
       return Schemas.NONE;
     }
     return new Schemas(

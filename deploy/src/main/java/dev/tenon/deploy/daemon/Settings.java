@@ -31,7 +31,7 @@ public record Settings(
 
   public Settings {
     security.checkFitFor(listen);
-    if (cluster != null && !(broker instanceof BrokerChoice.Cluster)) {
+    if (cluster != null && !(broker instanceof BrokerChoice.External)) {
       throw new TenonException(
           ErrorCode.INVALID_OPTION,
           "The nodes of a cluster share one Kafka, so --cluster needs --kafka.");

@@ -70,9 +70,9 @@ class ServeOptionsTest {
   void theKafkaConfigMayNameTheCluster(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("kafka"), "bootstrap.servers=a:1\nclient.rack=r");
     assertThat(parse(Map.of(), "--kafka-config=" + file).broker())
-        .isEqualTo(new BrokerChoice.Cluster("a:1", Map.of("client.rack", "r")));
+        .isEqualTo(new BrokerChoice.External("a:1", Map.of("client.rack", "r")));
     assertThat(parse(Map.of("TENON_KAFKA", "b:2"), "--kafka-config=" + file).broker())
-        .isEqualTo(new BrokerChoice.Cluster("b:2", Map.of("client.rack", "r")));
+        .isEqualTo(new BrokerChoice.External("b:2", Map.of("client.rack", "r")));
   }
 
   @ParameterizedTest
@@ -82,7 +82,7 @@ class ServeOptionsTest {
     Path file = folder.resolve("kafka");
     Files.write(file, "\uFEFFbootstrap.servers=a:1\r\n".getBytes(encoding));
     assertThat(parse(Map.of(), "--kafka-config=" + file).broker())
-        .isEqualTo(new BrokerChoice.Cluster("a:1", Map.of()));
+        .isEqualTo(new BrokerChoice.External("a:1", Map.of()));
   }
 
   @ParameterizedTest

@@ -52,7 +52,7 @@ class BrokerOutageIT {
   @Test
   void readsGoOnWithoutTheBrokerAndIngestionAndPublishingResumeWithIt() {
     String address = broker.bootstrapServers();
-    BrokerChoice kafka = new BrokerChoice.Cluster(address, Map.of());
+    BrokerChoice kafka = new BrokerChoice.External(address, Map.of());
     try (TestDaemon running = TestDaemon.start(folder.resolve("running"), kafka)) {
       try (TestDaemon earlier = TestDaemon.start(folder.resolve("late"), kafka)) {
         countInto(running, "running");

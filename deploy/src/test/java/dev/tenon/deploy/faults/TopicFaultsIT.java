@@ -64,7 +64,7 @@ class TopicFaultsIT {
   }
 
   private void start() {
-    tenon = TestDaemon.start(data, new BrokerChoice.Cluster(kafka.bootstrapServers(), Map.of()));
+    tenon = TestDaemon.start(data, new BrokerChoice.External(kafka.bootstrapServers(), Map.of()));
   }
 
   @AfterEach

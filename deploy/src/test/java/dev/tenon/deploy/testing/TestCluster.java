@@ -55,7 +55,7 @@ public final class TestCluster implements AutoCloseable {
     TestDaemon node =
         TestDaemon.join(
             folder.resolve("node-" + started.incrementAndGet()),
-            new BrokerChoice.Cluster(kafka.bootstrapServers(), Map.of()),
+            new BrokerChoice.External(kafka.bootstrapServers(), Map.of()),
             new ClusterChoice(
                 names, InetSocketAddress.createUnresolved("127.0.0.1", 0), PARTITIONS, authorities),
             security,
