@@ -38,7 +38,7 @@
 
   <build>
     <plugins>
-      <!-- Other modules' simulations run on this module's SimulatedDisk. -->
+      <!-- Other modules' tests use this module's SimulatedDisk and StubEngine. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

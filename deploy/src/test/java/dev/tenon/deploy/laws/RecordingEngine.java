@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.rollup.engine.StubEngine;
 import dev.tenon.ingest.format.RowEncoder;
 import dev.tenon.ingest.schema.Schemas;
 import dev.tenon.query.database.Database;
@@ -29,7 +30,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 
 /** Runs nothing, and notes the jobs that SQL asks for. */
-final class RecordingEngine implements Engine {
+final class RecordingEngine extends StubEngine {
   private final List<List<Job>> deployments = new CopyOnWriteArrayList<>();
   private final Topics topics;
 
@@ -84,63 +85,8 @@ final class RecordingEngine implements Engine {
   }
 
   @Override
-  public Relation open(String name) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Cursor<Fetched> read(Input.Records input) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public ChangeStream subscribe(ChangeStream.Request request, Runnable onEvents) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public CompletableFuture<Void> vacuum() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public void backup(OutputStream out) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public CompletableFuture<Boolean> resume(long jobId) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Cursor<DeadLetter> deadLetters() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public CompletableFuture<Long> deleteDeadLetters(Predicate<DeadLetter> which) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
   public Topics.Outgoing encode(Feed feed, Document row, boolean tombstone) {
     return new RowEncoder(feed, Schemas.NONE).encode(row, tombstone);
   }
 
-  @Override
-  public TopicTail tail(
-      String topic, Topics.Bounds bounds, boolean fromBeginning, Runnable onRecords) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public TransientQuery start(TransientQuery.Request request, Runnable onMore) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Subjects subjects() {
-    throw new UnsupportedOperationException();
-  }
 }

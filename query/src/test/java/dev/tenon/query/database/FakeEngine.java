@@ -1,5 +1,6 @@
 package dev.tenon.query.database;
 
+import dev.tenon.rollup.engine.StubEngine;
 import dev.tenon.rollup.engine.ChangeStream;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.DeadLetter;
@@ -38,7 +39,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** Runs nothing. It remembers what it was told, and jobs catch up when a test lets them. */
-final class FakeEngine implements Engine, Topics {
+final class FakeEngine extends StubEngine implements Topics {
   final Map<String, Boolean> compactedByTopic = new LinkedHashMap<>();
   final Map<String, Topics.Bounds> boundsByTopic = new HashMap<>();
   final List<Topics.Outgoing> written = new ArrayList<>();
@@ -112,26 +113,6 @@ final class FakeEngine implements Engine, Topics {
   }
 
   @Override
-  public CompletableFuture<Void> checkpoint(Duration patience) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public ChangeStream subscribe(ChangeStream.Request request, Runnable onEvents) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public CompletableFuture<Void> vacuum() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public void backup(OutputStream out) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
   public CompletableFuture<Boolean> resume(long jobId) {
     return CompletableFuture.completedFuture(true);
   }
@@ -141,16 +122,6 @@ final class FakeEngine implements Engine, Topics {
     return jobs.stream()
         .map(job -> new JobStatus(job, null, 0, 0, 0, 0, 0, 0, 0, 0, List.of()))
         .toList();
-  }
-
-  @Override
-  public Cursor<DeadLetter> deadLetters() {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public CompletableFuture<Long> deleteDeadLetters(Predicate<DeadLetter> which) {
-    throw new UnsupportedOperationException();
   }
 
   @Override
@@ -235,19 +206,4 @@ final class FakeEngine implements Engine, Topics {
     return new Topics.Outgoing(feed.topic(), null, tombstone ? null : Json.toBytes(row));
   }
 
-  @Override
-  public TopicTail tail(
-      String topic, Topics.Bounds bounds, boolean fromBeginning, Runnable onRecords) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public TransientQuery start(TransientQuery.Request request, Runnable onMore) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Subjects subjects() {
-    throw new UnsupportedOperationException();
-  }
 }
