@@ -2,6 +2,7 @@ package dev.tenon.deploy.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.deploy.broker.Durability;
 import dev.tenon.deploy.broker.EmbeddedBroker;
 import dev.tenon.rollup.engine.Engine;
@@ -63,17 +64,17 @@ class ClusterLawsIT {
 
   @Test
   void aCollectionEqualsItsSelect() {
-    Seeds.chosen(3).forEach(seed -> play(seed, Scenario::new, ClusterLawsIT::playCollections));
+    Dice.seeds(3).forEach(seed -> play(seed, Scenario::new, ClusterLawsIT::playCollections));
   }
 
   @Test
   void aJoinEqualsItsSelect() {
-    Seeds.chosen(3).forEach(seed -> play(seed, Joinable::scenario, ClusterLawsIT::playCollections));
+    Dice.seeds(3).forEach(seed -> play(seed, Joinable::scenario, ClusterLawsIT::playCollections));
   }
 
   @Test
   void aQueryOfEachKindEndsInTheRowsThatKsqlDbWould() {
-    Seeds.chosen(1)
+    Dice.seeds(1)
         .forEach(
             round ->
                 RandomQuery.KINDS.forEach(

@@ -3,6 +3,7 @@ package dev.tenon.deploy.laws;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.store.disk.SimulatedDisk;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class CrashSimulationTest {
   @Test
   void nothingIsLostOrRepeatedWhateverFails() {
-    Seeds.chosen(200)
+    Dice.seeds(200)
         .forEach(seed -> Seeds.run(seed, new SimulatedDisk(seed), Simulation::runWithFaults));
   }
 

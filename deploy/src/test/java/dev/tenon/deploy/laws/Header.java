@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;

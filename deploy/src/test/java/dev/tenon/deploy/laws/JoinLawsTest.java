@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.store.Backing;
 import dev.tenon.rollup.store.Store;
 import dev.tenon.rollup.store.disk.SimulatedDisk;
@@ -10,7 +11,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class JoinLawsTest {
   @Test
   void aJoinEqualsItsSelectWhateverTheOrderAndBatching() {
-    Seeds.chosen(60)
+    Dice.seeds(60)
         .forEach(
             seed ->
                 Seeds.run(
@@ -22,7 +23,7 @@ class JoinLawsTest {
 
   @Test
   void aJoinLosesAndRepeatsNothingWhateverFails() {
-    Seeds.chosen(40)
+    Dice.seeds(40)
         .forEach(
             seed ->
                 Seeds.run(
@@ -31,7 +32,7 @@ class JoinLawsTest {
 
   @Test
   void aFollowerSeesOneWholeChangePerRowAndStep() {
-    Seeds.chosen(200)
+    Dice.seeds(200)
         .forEach(
             seed -> {
               Dice dice = Dice.of(seed);

@@ -2,6 +2,7 @@ package dev.tenon.deploy.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.ingest.flow.Dispatch;
 import dev.tenon.ingest.flow.Flow;
 import dev.tenon.ingest.flow.Follower;

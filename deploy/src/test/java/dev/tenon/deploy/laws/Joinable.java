@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

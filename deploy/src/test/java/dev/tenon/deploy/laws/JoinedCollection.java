@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.plan.Plan;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.json.Json;
 import dev.tenon.rollup.value.Document;
 import java.util.ArrayList;

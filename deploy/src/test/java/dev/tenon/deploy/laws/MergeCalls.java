@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;

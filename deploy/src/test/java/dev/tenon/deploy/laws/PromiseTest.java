@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.store.disk.SimulatedDisk;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -8,7 +9,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class PromiseTest {
   @Test
   void aCollectionEqualsItsSelectWhateverTheOrderAndBatching() {
-    Seeds.chosen(300)
+    Dice.seeds(300)
         .forEach(seed -> Seeds.run(seed, new SimulatedDisk(seed), Simulation::runWithoutFaults));
   }
 }

@@ -2,6 +2,7 @@ package dev.tenon.deploy.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.ingest.memory.MemoryBroker;
 import dev.tenon.rollup.engine.Topics;
 import dev.tenon.rollup.plan.Job;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class QueryLawsTest {
   @Test
   void aQueryEmitsWhatKsqlDbWouldWhateverTheBatchingAndInterleaving() {
-    Seeds.chosen(300)
+    Dice.seeds(300)
         .forEach(
             seed ->
                 Seeds.run(
@@ -27,7 +28,7 @@ class QueryLawsTest {
 
   @Test
   void aQueryLosesAndRepeatsNothingWhateverFails() {
-    Seeds.chosen(200)
+    Dice.seeds(200)
         .forEach(
             seed ->
                 Seeds.run(
@@ -36,7 +37,7 @@ class QueryLawsTest {
 
   @Test
   void aQueryGoesOnAfterARestartAsIfThereHadBeenNone() {
-    Seeds.chosen(40)
+    Dice.seeds(40)
         .forEach(
             seed ->
                 Seeds.run(
@@ -49,7 +50,7 @@ class QueryLawsTest {
   /** Or else each change to a cluster's catalog would restart the jobs that it left alone. */
   @Test
   void theSameStatementsGiveEqualJobs() {
-    Seeds.chosen(60)
+    Dice.seeds(60)
         .forEach(
             seed -> {
               for (Script script :

@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.deploy.laws.QueryScript.Likeness;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.ingest.cluster.ClusterEngine;
 import dev.tenon.ingest.cluster.ClusterOptions;
 import dev.tenon.ingest.exchange.ClusterNames;

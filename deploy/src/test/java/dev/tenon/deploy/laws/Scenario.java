@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.ingest.memory.MemoryBroker;
 import dev.tenon.rollup.engine.Engine;
 import java.util.ArrayDeque;

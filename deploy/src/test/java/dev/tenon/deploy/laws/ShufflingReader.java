@@ -1,5 +1,6 @@
 package dev.tenon.deploy.laws;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.deploy.ForwardingReader;
 import dev.tenon.ingest.broker.Delivery;
 import dev.tenon.ingest.broker.Message;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.ingest.job.RunningJob;
 import dev.tenon.ingest.memory.MemoryBroker;
 import dev.tenon.ingest.node.NodeOptions;

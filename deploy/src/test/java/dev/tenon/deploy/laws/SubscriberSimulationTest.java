@@ -2,6 +2,7 @@ package dev.tenon.deploy.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.ingest.changes.SubscriptionLimits;
 import dev.tenon.rollup.engine.ChangeEvent;
 import dev.tenon.rollup.error.ErrorCode;
@@ -39,7 +40,7 @@ class SubscriberSimulationTest {
   private Dice dice;
 
   static LongStream seeds() {
-    return Seeds.chosen(60);
+    return Dice.seeds(60);
   }
 
   @ParameterizedTest(name = "seed {0}")

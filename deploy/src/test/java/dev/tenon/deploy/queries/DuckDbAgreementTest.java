@@ -2,6 +2,7 @@ package dev.tenon.deploy.queries;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.deploy.testing.Dice;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -20,26 +21,26 @@ class DuckDbAgreementTest {
   private static final int QUERIES = 200;
 
   static LongStream seeds() {
-    return Chance.seeds(2);
+    return Dice.seeds(2);
   }
 
   @ParameterizedTest(name = "-Dtenon.seed={0}")
   @MethodSource("seeds")
   void answersAsDuckDbDoes(long seed) throws SQLException {
-    Chance chance = new Chance(seed);
+    Dice dice = Dice.of(seed);
     try (TestDatabase plain = new TestDatabase();
         TestDatabase indexed = new TestDatabase();
         Connection connection = connect();
         Statement duckDb = connection.createStatement()) {
       for (String table : RandomQuery.TABLES) {
-        load(table, chance, duckDb, List.of(plain, indexed));
+        load(table, dice, duckDb, List.of(plain, indexed));
         List.of("k", "n", "s")
             .forEach(column -> indexed.run("CREATE INDEX ON " + table + " (" + column + ")"));
       }
       StringBuilder plans = new StringBuilder();
       int answers = 0;
       for (int i = 0; i < QUERIES; i++) {
-        String sql = new RandomQuery(chance).query();
+        String sql = new RandomQuery(dice).query();
         List<String> expected = comparable(rows(duckDb, sql), sql);
         assertThat(comparable(plain.rows(sql), sql))
             .as("-Dtenon.seed=%d: %s", seed, sql)
@@ -69,18 +70,18 @@ class DuckDbAgreementTest {
   }
 
   private static void load(
-      String table, Chance chance, Statement duckDb, List<TestDatabase> databases)
+      String table, Dice dice, Statement duckDb, List<TestDatabase> databases)
       throws SQLException {
     boolean keyed = table.equals("keyed");
     List<String> tuples = new ArrayList<>();
     List<String> documents = new ArrayList<>();
     for (int row = 0; row < (table.equals("few") ? 5 : 25); row++) {
-      Object k = keyed ? row - 2 : chance.oneIn(6) ? "null" : chance.below(12);
-      Object n = chance.oneIn(6) ? "null" : chance.below(10) - 1;
-      String s = chance.of("null", "''", "'a'", "'ab'", "'abc'", "'b'", "'Bb'", "'cab'");
+      Object k = keyed ? row - 2 : dice.oneIn(6) ? "null" : dice.below(12);
+      Object n = dice.oneIn(6) ? "null" : dice.below(10) - 1;
+      String s = dice.among("null", "''", "'a'", "'ab'", "'abc'", "'b'", "'Bb'", "'cab'");
       tuples.add("(%s, %s, %s)".formatted(k, n, s));
       String document = "{'k':%s,'n':%s,'s':%s}".formatted(k, n, s);
-      documents.add(chance.oneIn(2) ? document : document.replaceAll(",'.':null", ""));
+      documents.add(dice.oneIn(2) ? document : document.replaceAll(",'.':null", ""));
     }
     duckDb.execute(
         "CREATE TABLE %1$s (k BIGINT, n BIGINT, s VARCHAR); INSERT INTO %1$s VALUES %2$s"

@@ -2,6 +2,7 @@ package dev.tenon.deploy.queries;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.error.TenonException;
 import java.util.Arrays;
 import java.util.List;
@@ -61,16 +62,16 @@ class IndexAgainstScanTest {
         WHEN 'bytes' THEN TRY_CAST(v AS bytes) ELSE v END, _meta.offset) v
       FROM _input GROUP BY id""";
 
-  private Chance chance;
+  private Dice dice;
 
   static LongStream seeds() {
-    return Chance.seeds(2);
+    return Dice.seeds(2);
   }
 
   @ParameterizedTest(name = "-Dtenon.seed={0}")
   @MethodSource("seeds")
   void anIndexNeverChangesAnAnswer(long seed) {
-    chance = new Chance(seed);
+    dice = Dice.of(seed);
     try (TestDatabase db = new TestDatabase()) {
       db.create("scanned", SELECT, updates());
       db.run(
@@ -83,7 +84,7 @@ class IndexAgainstScanTest {
         if (query % 60 == 0) {
           db.send("scanned_feed", updates());
         }
-        String where = chance.oneIn(3) ? near() : condition(2);
+        String where = dice.oneIn(3) ? near() : condition(2);
         List<String> expected = answer(db, "scanned", where);
         assertThat(answer(db, "indexed", where))
             .as("-Dtenon.seed=%d: %s", seed, where)
@@ -111,18 +112,18 @@ class IndexAgainstScanTest {
             () ->
                 "{'id':%d,'v':%s,'type':'%s','place':%s}"
                     .formatted(
-                        chance.below(ROWS),
+                        dice.below(ROWS),
                         stored(),
-                        chance.oneIn(2) ? chance.of(TYPES) : "",
+                        dice.oneIn(2) ? dice.among(TYPES) : "",
                         place()))
         .limit(ROWS)
         .toList();
   }
 
   private String stored() {
-    return switch (chance.below(8)) {
+    return switch (dice.below(8)) {
       case 0 ->
-          chance.of(
+          dice.among(
               "null",
               "true",
               "false",
@@ -130,55 +131,55 @@ class IndexAgainstScanTest {
               "[1.0]",
               "{'a':1}",
               "{'type':'Point','coordinates':[1,2]}");
-      case 1, 2 -> chance.of(NUMBERS);
-      default -> "'" + chance.of(TEXTS) + "'";
+      case 1, 2 -> dice.among(NUMBERS);
+      default -> "'" + dice.among(TEXTS) + "'";
     };
   }
 
   private String constant() {
-    return switch (chance.below(8)) {
+    return switch (dice.below(8)) {
       case 0 ->
-          chance.of(
+          dice.among(
               "NULL", "TRUE", "[1]", "{'a': 1}", "ST_GEOGPOINT(1, 2)", "CAST('NaN' AS float)");
-      case 1, 2 -> chance.of(NUMBERS);
+      case 1, 2 -> dice.among(NUMBERS);
       case 3 ->
           "CAST('%s' AS %s)"
               .formatted(
-                  chance.of(TEXTS.subList(TEXTS.size() - 5, TEXTS.size())),
-                  chance.of("date", "timestamp"));
-      case 4 -> "TRY_CAST('%s' AS %s)".formatted(chance.of(TEXTS), chance.of(TYPES));
-      default -> "'" + chance.of(TEXTS) + "'";
+                  dice.among(TEXTS.subList(TEXTS.size() - 5, TEXTS.size())),
+                  dice.among("date", "timestamp"));
+      case 4 -> "TRY_CAST('%s' AS %s)".formatted(dice.among(TEXTS), dice.among(TYPES));
+      default -> "'" + dice.among(TEXTS) + "'";
     };
   }
 
   private String condition(int depth) {
-    String operator = chance.of("=", "<", "<=", ">", ">=");
-    return switch (chance.below(depth == 0 ? 6 : 8)) {
+    String operator = dice.among("=", "<", "<=", ">", ">=");
+    return switch (dice.below(depth == 0 ? 6 : 8)) {
       case 0, 1 -> "v " + operator + " " + constant();
       case 2 -> constant() + " " + operator + " v";
       case 3 -> "v BETWEEN " + constant() + " AND " + constant();
       case 4 -> "v IN (%s, %s, %s)".formatted(constant(), constant(), constant());
       case 5 ->
           "(TYPEOF(v) = 'string' AND v LIKE '"
-              + chance.of("4", "a", "2024-03", LONG + "€", LONG + "abc", "a_")
+              + dice.among("4", "a", "2024-03", LONG + "€", LONG + "abc", "a_")
               + "%')";
       default ->
-          "(" + condition(depth - 1) + chance.of(" AND ", " OR ") + condition(depth - 1) + ")";
+          "(" + condition(depth - 1) + dice.among(" AND ", " OR ") + condition(depth - 1) + ")";
     };
   }
 
   /** Crowded at the poles, at the antimeridian, and where the grid's coarsest squares meet. */
   private double[] position() {
-    double spread = chance.of(List.of(0.0, 0.001, 1.0, 40.0));
-    double longitude = chance.of(List.of(-180, 180, 0, 77)) + chance.between(-1, 1) * spread;
-    double latitude = chance.of(List.of(-90, 90, 0, 65)) + chance.between(-1, 1) * spread;
+    double spread = dice.among(List.of(0.0, 0.001, 1.0, 40.0));
+    double longitude = dice.among(List.of(-180, 180, 0, 77)) + dice.between(-1, 1) * spread;
+    double latitude = dice.among(List.of(-90, 90, 0, 65)) + dice.between(-1, 1) * spread;
     return new double[] {
       Math.max(-180, Math.min(180, longitude)), Math.max(-90, Math.min(90, latitude))
     };
   }
 
   private String place() {
-    return switch (chance.below(20)) {
+    return switch (dice.below(20)) {
       case 0 -> "null";
       case 1 -> "{'type':'LineString','coordinates':[[0.1,0.1],[0.2,0.2]]}";
       default -> "{'type':'Point','coordinates':" + Arrays.toString(position()) + "}";
@@ -188,15 +189,15 @@ class IndexAgainstScanTest {
   private String near() {
     double[] one = position();
     double[] other = position();
-    if (chance.oneIn(3)) {
+    if (dice.oneIn(3)) {
       return "ST_CONTAINS(ST_GEOGFROMTEXT('POLYGON((%1$.5f %2$.5f, %3$.5f %2$.5f, %3$.5f %4$.5f, %1$.5f %4$.5f, %1$.5f %2$.5f))'), place)"
           .formatted(one[0], one[1], other[0], other[1]);
     }
     String centre = "ST_GEOGPOINT(" + one[0] + ", " + one[1] + ")";
     String distance =
-        chance.of("ST_DISTANCE(place, %s) <= ", "ST_DISTANCE(%s, place) < ").formatted(centre);
-    return (chance.oneIn(10) ? "" : "place.type = 'Point' AND ")
+        dice.among("ST_DISTANCE(place, %s) <= ", "ST_DISTANCE(%s, place) < ").formatted(centre);
+    return (dice.oneIn(10) ? "" : "place.type = 'Point' AND ")
         + distance
-        + chance.of("0", "90", "50000", "150000", "3000000", "9000000", "25000000");
+        + dice.among("0", "90", "50000", "150000", "3000000", "9000000", "25000000");
   }
 }

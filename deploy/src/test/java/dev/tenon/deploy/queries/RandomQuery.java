@@ -1,5 +1,6 @@
 package dev.tenon.deploy.queries;
 
+import dev.tenon.deploy.testing.Dice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -11,18 +12,18 @@ import java.util.stream.Collectors;
 final class RandomQuery {
   static final List<String> TABLES = List.of("keyed", "loose", "few");
 
-  private final Chance chance;
+  private final Dice dice;
   private final List<String> names = new ArrayList<>(TABLES);
   private int aliases;
 
-  RandomQuery(Chance chance) {
-    this.chance = chance;
+  RandomQuery(Dice dice) {
+    this.dice = dice;
   }
 
   /** If it ends in an ORDER BY, that is by every column, so the order is certain. */
   String query() {
     String with = "";
-    if (chance.oneIn(4)) {
+    if (dice.oneIn(4)) {
       with = "WITH w AS (" + query(1) + ") ";
       names.add("w");
     }
@@ -31,17 +32,17 @@ final class RandomQuery {
 
   private String query(int depth) {
     String body = select(depth);
-    if (chance.oneIn(5)) {
-      body += chance.of(" UNION ", " UNION ALL ") + select(depth - 1);
+    if (dice.oneIn(5)) {
+      body += dice.among(" UNION ", " UNION ALL ") + select(depth - 1);
     }
-    if (chance.oneIn(2)) {
+    if (dice.oneIn(2)) {
       return body;
     }
     String order =
-        chance.of(List.of(List.of(1, 2, 3), List.of(3, 1, 2), List.of(2, 3, 1))).stream()
-            .map(place -> place + chance.of("", " DESC") + chance.of(" NULLS FIRST", " NULLS LAST"))
+        dice.among(List.of(List.of(1, 2, 3), List.of(3, 1, 2), List.of(2, 3, 1))).stream()
+            .map(place -> place + dice.among("", " DESC") + dice.among(" NULLS FIRST", " NULLS LAST"))
             .collect(Collectors.joining(", "));
-    return body + " ORDER BY " + order + chance.of("", " LIMIT 7", " LIMIT 20 OFFSET 3");
+    return body + " ORDER BY " + order + dice.among("", " LIMIT 7", " LIMIT 20 OFFSET 3");
   }
 
   private String select(int depth) {
@@ -49,90 +50,90 @@ final class RandomQuery {
     String from =
         " FROM "
             + from(depth, scope)
-            + (chance.oneIn(4) ? "" : " WHERE " + condition(scope, 2, depth));
+            + (dice.oneIn(4) ? "" : " WHERE " + condition(scope, 2, depth));
     String first = number(scope, 1);
-    if (chance.oneIn(3)) {
-      boolean whole = chance.oneIn(4);
+    if (dice.oneIn(3)) {
+      boolean whole = dice.oneIn(4);
       return "SELECT %s AS k, %s AS n, %s(%s) AS s"
               .formatted(
                   whole ? aggregate(scope) : first,
                   aggregate(scope),
-                  chance.of("MIN", "MAX"),
+                  dice.among("MIN", "MAX"),
                   text(scope))
           + from
           + (whole ? "" : " GROUP BY 1")
-          + (chance.oneIn(3) ? " HAVING " + aggregate(scope) + " > 1" : "");
+          + (dice.oneIn(3) ? " HAVING " + aggregate(scope) + " > 1" : "");
     }
     return "SELECT %s%s AS k, %s AS n, %s AS s"
-            .formatted(chance.oneIn(5) ? "DISTINCT " : "", first, number(scope, 2), text(scope))
+            .formatted(dice.oneIn(5) ? "DISTINCT " : "", first, number(scope, 2), text(scope))
         + from;
   }
 
   private String from(int depth, List<String> scope) {
     StringBuilder from = new StringBuilder(relation(depth, scope));
-    for (int joins = chance.below(depth > 1 ? 3 : 2); joins > 0; joins--) {
+    for (int joins = dice.below(depth > 1 ? 3 : 2); joins > 0; joins--) {
       List<String> earlier = List.copyOf(scope);
       String right = relation(depth - 1, scope);
       String alias = scope.get(scope.size() - 1);
       String link =
           column(earlier)
-              + (earlier.size() == 1 && depth > 1 && chance.oneIn(6) ? " < " : " = ")
+              + (earlier.size() == 1 && depth > 1 && dice.oneIn(6) ? " < " : " = ")
               + alias
-              + chance.of(".k", ".k", ".n");
-      if (joins == 1 && depth > 1 && chance.oneIn(8)) {
+              + dice.among(".k", ".k", ".n");
+      if (joins == 1 && depth > 1 && dice.oneIn(8)) {
         return from + ", (SELECT * FROM few WHERE n = 1) " + alias;
       }
-      from.append(chance.of(" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "))
+      from.append(dice.among(" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "))
           .append(right)
           .append(" ON ")
           .append(link);
       from.append(
-          chance.oneIn(2)
+          dice.oneIn(2)
               ? ""
-              : " AND " + condition(chance.oneIn(2) ? scope : List.of(alias), 1, 0));
+              : " AND " + condition(dice.oneIn(2) ? scope : List.of(alias), 1, 0));
     }
     return from.toString();
   }
 
   private String relation(int depth, List<String> scope) {
     String relation =
-        depth > 0 && chance.oneIn(4) ? "(" + query(depth - 1) + ")" : chance.of(names);
+        depth > 0 && dice.oneIn(4) ? "(" + query(depth - 1) + ")" : dice.among(names);
     scope.add("t" + aliases++);
     return relation + " " + scope.get(scope.size() - 1);
   }
 
   private String column(List<String> scope) {
-    return chance.of(scope) + chance.of(".k", ".n");
+    return dice.among(scope) + dice.among(".k", ".n");
   }
 
   private String number(List<String> scope, int size) {
-    return switch (size == 0 ? 0 : chance.below(12)) {
+    return switch (size == 0 ? 0 : dice.below(12)) {
       case 1 ->
-          "(" + number(scope, size - 1) + chance.of(" + ", " - ") + number(scope, size - 1) + ")";
-      case 2 -> "(" + number(scope, size - 1) + chance.of(" * 2", " % 3") + ")";
+          "(" + number(scope, size - 1) + dice.among(" + ", " - ") + number(scope, size - 1) + ")";
+      case 2 -> "(" + number(scope, size - 1) + dice.among(" * 2", " % 3") + ")";
       case 3 ->
-          chance.of("COALESCE", "NULLIF")
+          dice.among("COALESCE", "NULLIF")
               + "("
               + number(scope, size - 1)
               + ", "
-              + chance.below(5)
+              + dice.below(5)
               + ")";
       case 4 -> "ABS(" + number(scope, size - 1) + ")";
-      case 5 -> chance.of("LENGTH(%s)", "STRPOS(%s, 'b')").formatted(text(scope));
+      case 5 -> dice.among("LENGTH(%s)", "STRPOS(%s, 'b')").formatted(text(scope));
       case 6 ->
           "CASE WHEN "
               + condition(scope, 0, 0)
               + " THEN "
               + column(scope)
               + " ELSE "
-              + chance.below(5)
+              + dice.below(5)
               + " END";
       default -> column(scope);
     };
   }
 
   private String text(List<String> scope) {
-    return chance
+    return dice
         .of(
             "%s",
             "%s",
@@ -142,12 +143,12 @@ final class RandomQuery {
             "(%s || 'b')",
             "COALESCE(%s, 'none')",
             "REPLACE(%s, 'a', 'c')")
-        .formatted(chance.of(scope) + ".s");
+        .formatted(dice.among(scope) + ".s");
   }
 
   private String aggregate(List<String> scope) {
     String call =
-        chance.of(
+        dice.among(
             "COUNT(*)",
             "COUNT(%s)",
             "COUNT(DISTINCT %s)",
@@ -156,22 +157,22 @@ final class RandomQuery {
             "MIN(%s)",
             "MAX(%s)");
     return call.replace("%s", number(scope, 1))
-        + (chance.oneIn(5) ? " FILTER (WHERE " + condition(scope, 0, 0) + ")" : "");
+        + (dice.oneIn(5) ? " FILTER (WHERE " + condition(scope, 0, 0) + ")" : "");
   }
 
   private String condition(List<String> scope, int size, int depth) {
-    String operator = chance.of(" = ", " <> ", " < ", " <= ", " > ", " >= ", " IS DISTINCT FROM ");
-    String not = chance.of("", "", " NOT");
-    int value = chance.below(12) - 1;
+    String operator = dice.among(" = ", " <> ", " < ", " <= ", " > ", " >= ", " IS DISTINCT FROM ");
+    String not = dice.among("", "", " NOT");
+    int value = dice.below(12) - 1;
     return "("
-        + switch (chance.below(size == 0 ? 7 : 13)) {
+        + switch (dice.below(size == 0 ? 7 : 13)) {
           case 0, 1 -> column(scope) + operator + value;
           case 2 ->
-              column(scope) + not + " IN (" + value + ", 3, " + chance.of("5", "8", "NULL") + ")";
+              column(scope) + not + " IN (" + value + ", 3, " + dice.among("5", "8", "NULL") + ")";
           case 3 -> column(scope) + not + " BETWEEN " + value + " AND " + (value + 6);
-          case 4 -> chance.of(column(scope), text(scope)) + " IS" + not + " NULL";
-          case 5 -> text(scope) + not + " LIKE " + chance.of("'a%'", "'%b'", "'_b%'");
-          case 6 -> text(scope) + operator + chance.of("'ab'", "'b'");
+          case 4 -> dice.among(column(scope), text(scope)) + " IS" + not + " NULL";
+          case 5 -> text(scope) + not + " LIKE " + dice.among("'a%'", "'%b'", "'_b%'");
+          case 6 -> text(scope) + operator + dice.among("'ab'", "'b'");
           case 7 -> number(scope, 1) + operator + number(scope, 1);
           case 8 -> "NOT " + condition(scope, size - 1, depth);
           case 9 ->
@@ -180,7 +181,7 @@ final class RandomQuery {
                   : "TRUE";
           default ->
               condition(scope, size - 1, depth)
-                  + chance.of(" AND ", " OR ")
+                  + dice.among(" AND ", " OR ")
                   + condition(scope, size - 1, depth);
         }
         + ")";
