@@ -33,7 +33,9 @@ public final class TestKafka implements ParameterResolver {
   public Server resolveParameter(ParameterContext parameter, ExtensionContext context) {
     // JUnit closes it after the last test. The root's store would end with each class of a fork.
     return context
-        .getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.create(TestKafka.class))
+        .getStore(
+            ExtensionContext.StoreScope.LAUNCHER_SESSION,
+            ExtensionContext.Namespace.create(TestKafka.class))
         .computeIfAbsent(Server.class, type -> start(), Server.class);
   }
 

@@ -2,9 +2,9 @@ package dev.tenon.deploy.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.deploy.testing.Dice;
 import dev.tenon.deploy.broker.Durability;
 import dev.tenon.deploy.broker.EmbeddedBroker;
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.engine.Engine;
 import java.nio.file.Path;
 import java.util.List;

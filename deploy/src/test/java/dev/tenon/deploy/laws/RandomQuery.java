@@ -1,7 +1,7 @@
 package dev.tenon.deploy.laws;
 
-import dev.tenon.deploy.testing.Dice;
 import dev.tenon.deploy.laws.QueryScript.Likeness;
+import dev.tenon.deploy.testing.Dice;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,33 +1,21 @@
 package dev.tenon.deploy.laws;
 
-import dev.tenon.rollup.engine.StubEngine;
 import dev.tenon.ingest.format.RowEncoder;
 import dev.tenon.ingest.schema.Schemas;
 import dev.tenon.query.database.Database;
 import dev.tenon.query.database.QueryLimits;
 import dev.tenon.query.database.Request;
-import dev.tenon.rollup.engine.ChangeStream;
-import dev.tenon.rollup.engine.Cursor;
-import dev.tenon.rollup.engine.DeadLetter;
-import dev.tenon.rollup.engine.Engine;
-import dev.tenon.rollup.engine.Fetched;
 import dev.tenon.rollup.engine.JobStatus;
-import dev.tenon.rollup.engine.Relation;
-import dev.tenon.rollup.engine.Subjects;
-import dev.tenon.rollup.engine.TopicTail;
+import dev.tenon.rollup.engine.StubEngine;
 import dev.tenon.rollup.engine.Topics;
-import dev.tenon.rollup.engine.TransientQuery;
 import dev.tenon.rollup.plan.Feed;
-import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.value.Document;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Predicate;
 
 /** Runs nothing, and notes the jobs that SQL asks for. */
 final class RecordingEngine extends StubEngine {
@@ -88,5 +76,4 @@ final class RecordingEngine extends StubEngine {
   public Topics.Outgoing encode(Feed feed, Document row, boolean tombstone) {
     return new RowEncoder(feed, Schemas.NONE).encode(row, tombstone);
   }
-
 }

@@ -4,7 +4,6 @@ import dev.tenon.deploy.testing.Dice;
 import dev.tenon.rollup.store.disk.SimulatedDisk;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 
 /** Plays one seed's simulation. A failure says how to repeat it. */
 final class Seeds {

@@ -1,7 +1,7 @@
 package dev.tenon.deploy.laws;
 
-import dev.tenon.deploy.testing.Dice;
 import dev.tenon.deploy.ForwardingReader;
+import dev.tenon.deploy.testing.Dice;
 import dev.tenon.ingest.broker.Delivery;
 import dev.tenon.ingest.broker.Message;
 import dev.tenon.ingest.broker.Reader;

@@ -69,8 +69,7 @@ class DuckDbAgreementTest {
     return DriverManager.getConnection("jdbc:duckdb:", offline);
   }
 
-  private static void load(
-      String table, Dice dice, Statement duckDb, List<TestDatabase> databases)
+  private static void load(String table, Dice dice, Statement duckDb, List<TestDatabase> databases)
       throws SQLException {
     boolean keyed = table.equals("keyed");
     List<String> tuples = new ArrayList<>();

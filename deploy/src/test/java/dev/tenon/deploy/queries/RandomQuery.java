@@ -40,7 +40,9 @@ final class RandomQuery {
     }
     String order =
         dice.among(List.of(List.of(1, 2, 3), List.of(3, 1, 2), List.of(2, 3, 1))).stream()
-            .map(place -> place + dice.among("", " DESC") + dice.among(" NULLS FIRST", " NULLS LAST"))
+            .map(
+                place ->
+                    place + dice.among("", " DESC") + dice.among(" NULLS FIRST", " NULLS LAST"))
             .collect(Collectors.joining(", "));
     return body + " ORDER BY " + order + dice.among("", " LIMIT 7", " LIMIT 20 OFFSET 3");
   }
@@ -88,16 +90,13 @@ final class RandomQuery {
           .append(" ON ")
           .append(link);
       from.append(
-          dice.oneIn(2)
-              ? ""
-              : " AND " + condition(dice.oneIn(2) ? scope : List.of(alias), 1, 0));
+          dice.oneIn(2) ? "" : " AND " + condition(dice.oneIn(2) ? scope : List.of(alias), 1, 0));
     }
     return from.toString();
   }
 
   private String relation(int depth, List<String> scope) {
-    String relation =
-        depth > 0 && dice.oneIn(4) ? "(" + query(depth - 1) + ")" : dice.among(names);
+    String relation = depth > 0 && dice.oneIn(4) ? "(" + query(depth - 1) + ")" : dice.among(names);
     scope.add("t" + aliases++);
     return relation + " " + scope.get(scope.size() - 1);
   }
@@ -133,8 +132,7 @@ final class RandomQuery {
   }
 
   private String text(List<String> scope) {
-    return dice
-        .of(
+    return dice.among(
             "%s",
             "%s",
             "%s",

@@ -10,7 +10,9 @@ import java.util.stream.LongStream;
 
 /** A seed's choices. */
 public record Dice(Random random) {
-  /** {@code -Dtenon.seeds=N} runs that many, and {@code -Dtenon.seed=S} only that one, or from it. */
+  /**
+   * {@code -Dtenon.seeds=N} runs that many, and {@code -Dtenon.seed=S} only that one, or from it.
+   */
   public static LongStream seeds(long usualCount) {
     Long first = Long.getLong("tenon.seed");
     long count = Long.getLong("tenon.seeds", first == null ? usualCount : 1);

@@ -8,8 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Something that a CREATE statement made, planned. */
-public sealed interface Definition
-    permits FedDefinition, StoredDefinition, JobDefinition {
+public sealed interface Definition permits FedDefinition, StoredDefinition, JobDefinition {
   /** The option that marks a topic which Lenses SQL declared, and its value. */
   String DIALECT = "DIALECT";
 

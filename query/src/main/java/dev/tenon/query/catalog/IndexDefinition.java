@@ -1,11 +1,9 @@
 package dev.tenon.query.catalog;
 
-import dev.tenon.query.analysis.Columns;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.plan.Job;
 import java.util.List;
-import java.util.Map;
 
 /**
  * An index, which is named in its relation's workspace.
@@ -26,5 +24,4 @@ public record IndexDefinition(
   public List<RelationName> inputs() {
     return List.of(relation);
   }
-
 }

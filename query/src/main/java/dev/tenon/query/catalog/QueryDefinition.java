@@ -1,10 +1,8 @@
 package dev.tenon.query.catalog;
 
-import dev.tenon.query.analysis.Columns;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.plan.Job;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**

@@ -1,10 +1,8 @@
 package dev.tenon.query.database;
 
-import dev.tenon.query.catalog.Definition;
-import dev.tenon.query.statement.Explain;
 import dev.tenon.query.analysis.Environment;
+import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.FedDefinition;
-import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.execution.Allowance;
 import dev.tenon.query.execution.MemoryPool;
 import dev.tenon.query.lenses.Preamble;
@@ -20,6 +18,7 @@ import dev.tenon.query.statement.Deployment;
 import dev.tenon.query.statement.Describe;
 import dev.tenon.query.statement.Descriptions;
 import dev.tenon.query.statement.Drop;
+import dev.tenon.query.statement.Explain;
 import dev.tenon.query.statement.Freshness;
 import dev.tenon.query.statement.FunctionReports;
 import dev.tenon.query.statement.Futures;
@@ -54,7 +53,8 @@ final class StatementRunner {
   private Settings settings;
   private Preamble preamble = Preamble.EMPTY;
 
-  StatementRunner(Deployment deployment, QueryLimits limits, MemoryPool queryMemory, Request request) {
+  StatementRunner(
+      Deployment deployment, QueryLimits limits, MemoryPool queryMemory, Request request) {
     this.queryMemory = queryMemory;
     this.deployment = deployment;
     this.serverLimits = limits;
@@ -155,7 +155,8 @@ final class StatementRunner {
     }
     if (settings.fresh()) {
       Futures.join(
-          new Freshness(deployment).of(List.of(definition.name()), settings.limits().freshPatience()));
+          new Freshness(deployment)
+              .of(List.of(definition.name()), settings.limits().freshPatience()));
     }
     // A replacement may have taken over during the wait.
     return Describe.run(deployment.catalog().get(describe.name()), deployment.engine());

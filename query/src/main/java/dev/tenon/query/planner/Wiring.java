@@ -2,11 +2,11 @@ package dev.tenon.query.planner;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.query.catalog.Lineage;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.FedDefinition;
+import dev.tenon.query.catalog.Lineage;
 import dev.tenon.query.catalog.QueryDefinition;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.catalog.StoredDefinition;
@@ -18,11 +18,11 @@ import dev.tenon.rollup.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Checks how a new table, collection or query would be connected to the rest, directly and through topics.
+ * Checks how a new table, collection or query would be connected to the rest, directly and through
+ * topics.
  */
 public final class Wiring {
   private Wiring() {}
@@ -69,7 +69,10 @@ public final class Wiring {
       checkNoLoop(topic, "The topic", none, Lineage.throughTopics(input, catalog));
     }
     checkNotShared(
-        topic, "The topic", none, others(collection, catalog).filter(it -> Lineage.writesTo(it, topic)));
+        topic,
+        "The topic",
+        none,
+        others(collection, catalog).filter(it -> Lineage.writesTo(it, topic)));
   }
 
   public static void check(QueryDefinition query, Catalog catalog) {
@@ -91,7 +94,8 @@ public final class Wiring {
       feeders.add(writer);
       checkNoLoop(topic, "DEAD_LETTER_TOPIC", options, feeders);
       Stream<Definition> all = Stream.concat(Stream.of(writer), others(writer, catalog));
-      checkNotShared(topic, "DEAD_LETTER_TOPIC", options, all.filter(it -> Lineage.publishesTo(it, topic)));
+      checkNotShared(
+          topic, "DEAD_LETTER_TOPIC", options, all.filter(it -> Lineage.publishesTo(it, topic)));
     }
   }
 
@@ -121,5 +125,4 @@ public final class Wiring {
   private static Stream<Definition> others(Definition definition, Catalog catalog) {
     return catalog.allVersions().stream().filter(it -> !it.name().equals(definition.name()));
   }
-
 }

@@ -17,7 +17,6 @@ import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.Topics;
 import dev.tenon.rollup.error.Position;
 import dev.tenon.rollup.error.TenonException;
-import java.util.Map;
 import java.util.function.LongFunction;
 
 /** CREATE [OR REPLACE] [SOURCE] STREAM or TABLE, with columns. */

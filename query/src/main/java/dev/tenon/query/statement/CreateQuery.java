@@ -18,7 +18,6 @@ import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.engine.Topics;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -2,14 +2,13 @@ package dev.tenon.query.statement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.query.catalog.Lineage;
 import dev.tenon.query.catalog.Catalog;
 import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.Lineage;
 import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.catalog.StoredCatalog;
 import dev.tenon.query.planner.CatalogPlanner;
-import dev.tenon.query.planner.Wiring;
 import dev.tenon.rollup.engine.Cluster;
 import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.error.ErrorCode;

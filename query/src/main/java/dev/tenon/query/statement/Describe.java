@@ -1,33 +1,17 @@
 package dev.tenon.query.statement;
 
-import dev.tenon.query.catalog.Catalog;
-import dev.tenon.query.catalog.CollectionDefinition;
 import dev.tenon.query.catalog.Definition;
-import dev.tenon.query.catalog.QueryDefinition;
-import dev.tenon.query.catalog.Recipe;
-import dev.tenon.query.catalog.RelationName;
 import dev.tenon.query.catalog.StoredDefinition;
 import dev.tenon.query.catalog.StreamDefinition;
-import dev.tenon.query.planner.CollectionPlanner;
-import dev.tenon.query.explain.ContinuousPlanText;
-import dev.tenon.query.planner.PersistentPlanner;
-import dev.tenon.query.explain.CollectionPlanText;
-import dev.tenon.query.planner.SinkPlanner;
-import dev.tenon.query.syntax.Name;
-import dev.tenon.query.syntax.Statement;
 import dev.tenon.query.system.SystemTable;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.Fetched;
 import dev.tenon.rollup.engine.Relation;
-import dev.tenon.rollup.error.ErrorCode;
-import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.plan.Input;
-import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Key;
-import java.util.Map;
 
 /** DESCRIBE: what a relation is, and what it has been seen to hold. */
 public final class Describe {
@@ -90,5 +74,4 @@ public final class Describe {
       }
     }
   }
-
 }

@@ -1,18 +1,12 @@
 package dev.tenon.query.database;
 
-import dev.tenon.rollup.engine.StubEngine;
-import dev.tenon.rollup.engine.ChangeStream;
 import dev.tenon.rollup.engine.Cursor;
-import dev.tenon.rollup.engine.DeadLetter;
-import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.Explanation;
 import dev.tenon.rollup.engine.Fetched;
 import dev.tenon.rollup.engine.JobStatus;
 import dev.tenon.rollup.engine.Relation;
-import dev.tenon.rollup.engine.Subjects;
-import dev.tenon.rollup.engine.TopicTail;
+import dev.tenon.rollup.engine.StubEngine;
 import dev.tenon.rollup.engine.Topics;
-import dev.tenon.rollup.engine.TransientQuery;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.expression.Expression;
@@ -26,7 +20,6 @@ import dev.tenon.rollup.row.Label;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.Key;
 import dev.tenon.rollup.value.Missing;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,7 +29,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 
 /** Runs nothing. It remembers what it was told, and jobs catch up when a test lets them. */
 final class FakeEngine extends StubEngine implements Topics {
@@ -205,5 +197,4 @@ final class FakeEngine extends StubEngine implements Topics {
   public Topics.Outgoing encode(Feed feed, Document row, boolean tombstone) {
     return new Topics.Outgoing(feed.topic(), null, tombstone ? null : Json.toBytes(row));
   }
-
 }

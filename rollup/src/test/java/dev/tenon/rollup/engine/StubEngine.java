@@ -64,7 +64,8 @@ public abstract class StubEngine implements Engine {
   }
 
   @Override
-  public TopicTail tail(String topic, Topics.Bounds bounds, boolean fromBeginning, Runnable onRecords) {
+  public TopicTail tail(
+      String topic, Topics.Bounds bounds, boolean fromBeginning, Runnable onRecords) {
     throw new UnsupportedOperationException();
   }
 }
