@@ -215,18 +215,18 @@ public final class Binder {
     if (borrowed.isPresent()) {
       TypedFunction function = borrowed.get();
       Callees.checkScalar(call, function.signature());
-      Expression bound = Rehearsal.of(function, arguments(function.name(), call.arguments()));
+      Expression bound = Rehearsal.of(function, arguments(call));
       if (bound instanceof Call made && isVolatile(made.function())) {
         environment.allowVolatile(call);
       }
       return bound;
     }
-    ScalarFunction function = Callees.named(call);
+    ScalarFunction function = Callees.named(call, ForeignFunctions::unknown);
     Callees.checkScalar(call, function.signature());
     if (isVolatile(function)) {
       environment.allowVolatile(call);
     }
-    return Rehearsal.of(new Call(function, arguments(function.name(), call.arguments())));
+    return Rehearsal.of(new Call(function, arguments(call)));
   }
 
   private Expression iteration(Iteration.Form form, Term.Call call) {
@@ -264,12 +264,12 @@ public final class Binder {
   }
 
   /** In {@code DATE_TRUNC(day, t)}, day is the unit: as a field it would be silently absent. */
-  private List<Expression> arguments(String function, List<Term> terms) {
-    if (terms.isEmpty()
-        || !(terms.get(0) instanceof Term.Column word)
-        || !Rehearsal.isUnit(function, word.name())) {
+  private List<Expression> arguments(Term.Call call) {
+    List<Term> terms = call.arguments();
+    if (!Callees.startsWithUnit(call)) {
       return bindAll(terms);
     }
+    Term.Column word = (Term.Column) terms.get(0);
     List<Expression> bound = new ArrayList<>(bindAll(terms.subList(1, terms.size())));
     bound.add(0, new Expression.Constant(TextValue.of(word.name().text())));
     return List.copyOf(bound);

@@ -17,13 +17,19 @@ import dev.tenon.rollup.type.SqlType;
 import dev.tenon.rollup.type.Typed;
 import dev.tenon.rollup.type.TypedFunction;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Finds the scalar function behind a name, an operator or a cast. */
 public final class Callees {
   private Callees() {}
 
   public static ScalarFunction named(Term.Call call) {
+    return named(call, FunctionRegistry::unknown);
+  }
+
+  static ScalarFunction named(Term.Call call, Function<String, TenonException> unknown) {
     String name = call.name().text();
     if (MergeFunctions.named(name).isPresent()) {
       throw new TenonException(
@@ -38,7 +44,14 @@ public final class Callees {
           name
               + " makes several rows of one, which only the select list of a ksqlDB statement can. Use UNNEST in FROM.");
     }
-    return ScalarFunctions.named(name).orElseThrow(() -> FunctionRegistry.unknown(name));
+    return ScalarFunctions.named(name).orElseThrow(() -> unknown.apply(name));
+  }
+
+  /** Whether its first argument is a bare word such as {@code day}, which is then no field. */
+  public static boolean startsWithUnit(Term.Call call) {
+    return !call.arguments().isEmpty()
+        && call.arguments().get(0) instanceof Term.Column word
+        && Rehearsal.isUnit(call.name().text().toUpperCase(Locale.ROOT), word.name());
   }
 
   /** One of ksqlDB's functions, unless standard SQL has its own of that name. */

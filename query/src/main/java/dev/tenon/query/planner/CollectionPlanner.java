@@ -170,7 +170,10 @@ public final class CollectionPlanner {
     if (!statement.inputs().isEmpty()) {
       throw new TenonException(
           ErrorCode.INVALID_STATEMENT,
-          "A SELECT that joins names its inputs itself. Remove the FROM before AS.",
+          from.kind() == FromItem.JoinKind.CROSS
+              ? "The inputs are listed before AS, so the SELECT reads them all as FROM _input."
+              : "A SELECT that joins names its inputs itself. Remove the FROM before AS."
+                  + " To join what merged inputs give, make that a collection of its own.",
           statement.inputs().get(0).position());
     }
     refuseRetention();

@@ -41,11 +41,9 @@ public final class Options {
     for (Statement.Option option : options) {
       String name = option.name().text().toUpperCase(Locale.ROOT);
       if (!known.contains(name)) {
-        String hint = NearMiss.hint(name, known);
-        String remedy = hint.isEmpty() ? " It takes " + String.join(", ", known) + "." : hint;
         throw new TenonException(
             ErrorCode.INVALID_OPTION,
-            subject + " has no option " + option.name().text() + "." + remedy,
+            subject + " has no option " + option.name().text() + "." + remedy(name, known),
             option.position());
       }
       if (given.put(name, option) != null) {
@@ -53,6 +51,30 @@ public final class Options {
             ErrorCode.INVALID_OPTION, name + " is given twice. Keep one.", option.position());
       }
     }
+  }
+
+  private static String remedy(String name, List<String> known) {
+    List<String> longer = known.stream().filter(it -> it.endsWith("_" + name)).toList();
+    String hint =
+        longer.isEmpty()
+            ? NearMiss.hint(name, known)
+            : " Did you mean " + String.join(" or ", longer) + "?";
+    return hint.isEmpty() ? " It takes " + String.join(", ", known) + "." + homeOf(name) : hint;
+  }
+
+  /** Where an option belongs that is often given to the wrong kind of relation. */
+  private static String homeOf(String name) {
+    return switch (name) {
+      case "PRIMARY_KEY" ->
+          " PRIMARY_KEY is for tables without a column list, and a collection's key is its GROUP BY.";
+      case "VERSION", "DELETE_WHEN", "UPDATES", "ENVELOPE", "DELETE_MEMORY" ->
+          " " + name + " is for tables without a column list.";
+      case "RETENTION", "DEAD_LETTER_TOPIC" ->
+          " " + name + " is for collections, and for tables without a column list.";
+      case "TIMESTAMP_FORMAT" ->
+          " Without a column list, call PARSE_TIMESTAMP inside the TIMESTAMP option.";
+      default -> "";
+    };
   }
 
   public boolean has(String name) {

@@ -18,6 +18,7 @@ import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.TimestampValue;
 import dev.tenon.rollup.value.Value;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -54,10 +55,7 @@ public final class StreamPlanner {
     Source source = SourceOptions.read(options, recipe.name());
     // Whatever a file's format, its rows arrive as JSON.
     boolean isFile = source instanceof Source.Files;
-    Format values =
-        isFile
-            ? Format.JSON
-            : Format.valueOf(options.choice("VALUE_FORMAT", "JSON", VALUE_FORMATS));
+    Format values = isFile ? Format.JSON : valueFormat(options);
     // Debezium is nearly always given one converter for both.
     Format usualKeys =
         envelope == Envelope.DEBEZIUM && values.usesRegistry() ? values : Format.KAFKA;
@@ -71,6 +69,15 @@ public final class StreamPlanner {
         envelope,
         options.read("TIMESTAMP", text -> eventTime(text, recipe.name())).orElse(null),
         null);
+  }
+
+  private static Format valueFormat(Options options) {
+    if (options.text("VALUE_FORMAT", "JSON").toLowerCase(Locale.ROOT).startsWith("debezium")) {
+      throw options.invalid(
+          "VALUE_FORMAT",
+          "names the encoding, such as JSON or AVRO. To read change events, create a table with ENVELOPE='debezium'.");
+    }
+    return Format.valueOf(options.choice("VALUE_FORMAT", "JSON", VALUE_FORMATS));
   }
 
   private static Start start(Options options, Recipe recipe) {

@@ -13,6 +13,7 @@ import dev.tenon.query.planner.Wiring;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.TenonException;
 import java.util.List;
 
 /** CREATE [OR REPLACE] STREAM or TABLE. */
@@ -48,7 +49,7 @@ public final class CreateInput {
       if (statement.ifExists() == Statement.IfExists.KEEP || saysTheSame(statement, old)) {
         return Creation.unchanged(old, catalog);
       }
-      Drop.checkUnused(old, statement.name().position(), catalog);
+      checkUnused(old, statement, catalog);
     }
     if (input instanceof TableDefinition table) {
       Wiring.check(table, statement, catalog);
@@ -64,6 +65,20 @@ public final class CreateInput {
     return new Deployment.Change(
         catalog.with(input),
         (old == null ? "Created " : "Replaced ") + input.kindLabel() + " " + name + ".");
+  }
+
+  private static void checkUnused(
+      FedDefinition old, Statement.CreateInput statement, Catalog catalog) {
+    try {
+      Drop.checkUnused(old, statement.name().position(), catalog);
+    } catch (TenonException inUse) {
+      throw new TenonException(
+          inUse.code(),
+          inUse.getMessage()
+              + " Or give the new %s another name, and move its readers to it with CREATE OR REPLACE."
+                  .formatted(old.kindLabel()),
+          statement.name().position());
+    }
   }
 
   private static boolean saysTheSame(Statement.CreateInput statement, FedDefinition old) {

@@ -164,6 +164,16 @@ final class Diagnosis {
   private String advice() {
     if (found.getType() == TenonLexer.SELECT && typeAt(-1) == TenonLexer.OPEN_PAREN) {
       return " A subquery can stand only in FROM, WITH or IN (...).";
+    } else if (touchesTokenBefore()
+        && typeAt(-1) == TenonLexer.STRING
+        && Keywords.isWord(found.getType())) {
+      return " Inside single quotes, write each quote twice.";
+    } else if (touchesTokenBefore() && Keywords.isWord(typeAt(-1)) && textAt(0).equals("-")) {
+      return " A name with a hyphen needs double quotes.";
+    } else if (textAt(0).equals(".") && textAt(-2).equals(".")) {
+      return " A relation's name is name or workspace.name. A topic's name goes in KAFKA_TOPIC='...'.";
+    } else if (isOutOfOrderInCollection()) {
+      return " The order is CREATE COLLECTION name WITH (...) FROM a, b AS SELECT ... FROM _input; and a, b take no aliases.";
     } else if (expected.contains(Token.EOF) && Keywords.startsStatement(found.getType())) {
       return " If a new statement starts here, end the one before with a semicolon.";
     } else if (expected.contains(TenonLexer.IDENTIFIER) && Keywords.isReserved(found.getType())) {
@@ -173,6 +183,12 @@ final class Diagnosis {
     } else if (found.getType() == TenonLexer.QUOTED_IDENTIFIER
         && expected.contains(TenonLexer.STRING)) {
       return " Text goes in single quotes.";
+    } else if (textAt(-1).equals("=") && Keywords.isOptionValue(expected)) {
+      return " Text goes in single quotes, and so do an option's expressions.";
+    } else if (found.getType() == TenonLexer.STRING && expected.contains(TenonLexer.IDENTIFIER)) {
+      return " A name takes no single quotes.";
+    } else if (found.getTokenIndex() == 1 && expected.contains(TenonLexer.COLLECTIONS)) {
+      return " SHOW takes a word such as STREAMS, TABLES, COLLECTIONS, QUERIES, TOPICS or FUNCTIONS.";
     } else if (found.getTokenIndex() == 0 && expected.contains(TenonLexer.SELECT)) {
       return " A statement starts with a word such as SELECT, CREATE, INSERT or SHOW.";
     } else if (expected.contains(TenonLexer.END) && !expected.contains(TenonLexer.IDENTIFIER)) {
@@ -181,6 +197,33 @@ final class Diagnosis {
       return " A JOIN needs ON or USING, unless it is a CROSS JOIN.";
     }
     return "";
+  }
+
+  /** Options after the inputs or the SELECT, or something other than AS after an input. */
+  private boolean isOutOfOrderInCollection() {
+    List<Integer> before =
+        tokens.subList(0, found.getTokenIndex()).stream().map(Token::getType).toList();
+    boolean createsCollection =
+        before.indexOf(TenonLexer.CREATE) == 0
+            && before.stream().limit(4).anyMatch(type -> type == TenonLexer.COLLECTION);
+    if (!createsCollection || !expected.contains(Token.EOF)) {
+      return false;
+    }
+    return found.getType() == TenonLexer.WITH
+        ? typeAt(1) == TenonLexer.OPEN_PAREN
+        : !before.contains(TenonLexer.SELECT)
+            && (found.getType() == TenonLexer.SELECT || !Keywords.startsStatement(found.getType()));
+  }
+
+  private boolean touchesTokenBefore() {
+    return found.getTokenIndex() > 0
+        && tokens.get(found.getTokenIndex() - 1).getStopIndex() + 1 == found.getStartIndex();
+  }
+
+  private String textAt(int distance) {
+    return typeAt(distance) == Token.EOF
+        ? ""
+        : tokens.get(found.getTokenIndex() + distance).getText();
   }
 
   private int typeAt(int distance) {

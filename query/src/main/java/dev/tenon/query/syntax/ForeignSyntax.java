@@ -40,6 +40,27 @@ final class ForeignSyntax {
               "^ \\^ (UPDATE|UPSERT|MERGE) ",
               "Rows change through their topic: INSERT the new row under the same key."),
           new Form(
+              "^ CREATE (OR REPLACE )?\\^ (MATERIALIZED|VIEW) ",
+              "A collection keeps a SELECT's rows current: write CREATE COLLECTION name AS SELECT ..."),
+          new Form(
+              "^ CREATE (OR REPLACE )?(STREAM|TABLE) \\S+ \\^ FROM ",
+              "Name the topic as in WITH (KAFKA_TOPIC='orders')."),
+          new Form(
+              " SELECT DISTINCT ON \\( ",
+              "There is no DISTINCT ON. Write MAX_BY(*, by) with GROUP BY."),
+          new Form(" GROUP BY \\^ ALL ", "List the terms, or their numbers: GROUP BY 1, 2."),
+          new Form(" -> \\^ > | -> \\^ _ ", "Write a path as a.b or a['b']."),
+          new Form(" SAFE_CAST \\( .*\\^ AS ", "Write TRY_CAST."),
+          new Form(" , PRIMARY KEY \\( ", "Write PRIMARY KEY after the type of each key column."),
+          new Form("\\^ NOT NULL [,)] ", "Every column may be null. Leave out NOT NULL."),
+          new Form("^ DROP .*\\^ CASCADE ", "Drop what depends on it first, one at a time."),
+          new Form(
+              "^ \\^ TRUNCATE ",
+              "Rows follow their topic. To start empty, create the stream or table again with START='latest'."),
+          new Form(
+              "^ SHOW \\^ CREATE ", "SELECT name, sql FROM system.relations gives the statements."),
+          new Form("^ SHOW \\^ DEAD", "Write SELECT * FROM system.dead_letters."),
+          new Form(
               "^ ALTER ",
               "ALTER STREAM or TABLE can ADD COLUMN. Make any other change with CREATE OR REPLACE."));
 

@@ -15,8 +15,13 @@ final class Keywords {
   private static final IntervalSet WORDS = firstTokens(TenonParser.RULE_word);
   private static final IntervalSet EXPRESSION_STARTS = firstTokens(TenonParser.RULE_expression);
   private static final IntervalSet STATEMENT_STARTS = firstTokens(TenonParser.RULE_statement);
+  private static final IntervalSet OPTION_VALUES = firstTokens(TenonParser.RULE_optionValue);
 
   private Keywords() {}
+
+  static boolean isOptionValue(IntervalSet expected) {
+    return expected.equals(OPTION_VALUES);
+  }
 
   static boolean isReserved(int type) {
     return WORDS.contains(type) && !NAMES.contains(type);
@@ -41,7 +46,9 @@ final class Keywords {
   static List<String> describe(IntervalSet tokens) {
     List<String> phrases = new ArrayList<>();
     IntervalSet rest = tokens;
-    if (EXPRESSION_STARTS.subtract(tokens).isNil()) {
+    if (isOptionValue(tokens)) {
+      return List.of("text", "a number", "TRUE", "FALSE");
+    } else if (EXPRESSION_STARTS.subtract(tokens).isNil()) {
       phrases.add("an expression");
       rest = rest.subtract(EXPRESSION_STARTS);
     } else if (tokens.contains(TenonLexer.CASE) && tokens.contains(TenonLexer.NUMBER)) {

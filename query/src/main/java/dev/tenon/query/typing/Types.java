@@ -61,7 +61,12 @@ public final class Types {
     String folded = type.name().toUpperCase(Locale.ROOT);
     SqlType found =
         SIMPLE.getOrDefault(folded, custom.getOrDefault(type.name(), custom.get(folded)));
-    if (found == null) {
+    if (found == null && folded.equals("KEY")) {
+      // PRIMARY KEY (id) parses as a column called PRIMARY.
+      throw new TenonException(
+          ErrorCode.UNKNOWN_TYPE,
+          "There is no type KEY. Write KEY or PRIMARY KEY after the type of each key column.");
+    } else if (found == null) {
       List<String> known =
           Stream.of(SIMPLE.keySet(), COMPOUND, custom.keySet())
               .flatMap(Collection::stream)

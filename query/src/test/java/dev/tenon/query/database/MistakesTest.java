@@ -1,10 +1,13 @@
 package dev.tenon.query.database;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.rollup.error.ErrorCode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MistakesTest {
   private final FakeDatabase fake = FakeDatabase.withStreams();
@@ -27,6 +30,10 @@ class MistakesTest {
       SELECT id FROM _input GROUP BY id HAVING ^n > 1 | NOT_GROUPED | n can differ
       SELECT ^id, COUNT(*) FROM _input | NOT_GROUPED | id can differ
       SELECT ^ARBITARY(x) FROM _input | UNKNOWN_FUNCTION | Did you mean ARBITRARY?
+      SELECT ^last(x) FROM _input | UNKNOWN_FUNCTION | Write MAX_BY(x, _event_time).
+      SELECT ^ANY_VALUE(x) FROM _input | UNKNOWN_FUNCTION | Write ARBITRARY(x).
+      SELECT DISTINCT ^ON (x) y FROM _input | UNKNOWN_FUNCTION | in place of DISTINCT ON
+      SELECT CAST(x AS ^money) FROM _input | UNKNOWN_TYPE | The types are boolean, int
       SELECT ^MAX_BY(x) FROM _input | INVALID_ARGUMENT | MAX_BY(x, by)
       SELECT ^SUM(*) FROM _input | INVALID_ARGUMENT | SUM does not take *
       SELECT MAX(^SUM(x)) FROM _input | INVALID_STATEMENT | another merge function
@@ -71,6 +78,17 @@ class MistakesTest {
           """
       CREATE STREAM s WITH (^KAFKA_TOPIK='t') | INVALID_OPTION | Did you mean KAFKA_TOPIC?
       CREATE STREAM s WITH (PARTITIONS=1, ^partitions=2) | INVALID_OPTION | twice
+      CREATE STREAM s WITH (^topic='t') | INVALID_OPTION | Did you mean KAFKA_TOPIC?
+      CREATE STREAM s WITH (^FORMAT='json') | INVALID_OPTION | Did you mean VALUE_FORMAT or KEY_FORMAT?
+      CREATE STREAM s WITH (^ENVELOPE='debezium') | INVALID_OPTION | ENVELOPE is for tables
+      CREATE STREAM s WITH (^RETENTION='1 day') | INVALID_OPTION | RETENTION is for collections
+      CREATE STREAM s WITH (^TIMESTAMP_FORMAT='yyyy') | INVALID_OPTION | PARSE_TIMESTAMP
+      CREATE COLLECTION c WITH (^PRIMARY_KEY='id') FROM a | INVALID_OPTION | its GROUP BY
+      CREATE TABLE t WITH (^VALUE_FORMAT='debezium-json') | INVALID_OPTION | ENVELOPE='debezium'
+      CREATE TABLE t (id INT, PRIMARY ^KEY (id)) WITH (KAFKA_TOPIC='t') | UNKNOWN_TYPE | after the type
+      CREATE COLLECTION c FROM ^a, b AS SELECT x FROM a, b | INVALID_STATEMENT | FROM _input
+      CREATE COLLECTION c FROM ^a AS SELECT x FROM _input i JOIN totals t ON i.id = t.id | INVALID_STATEMENT | a collection of its own
+      CREATE OR REPLACE STREAM ^a WITH (START='latest') | IN_USE | give the new stream another name
       CREATE STREAM s WITH (^PARTITIONS=0) | INVALID_OPTION | from 1
       CREATE STREAM s WITH (^KAFKA_TOPIC='a b') | INVALID_OPTION | ASCII letters
       CREATE STREAM s WITH (^KAFKA_TOPIC=null) | INVALID_OPTION | needs a value
@@ -115,6 +133,19 @@ class MistakesTest {
       """)
   void aWrongStatementIsRefusedAtItsMistake(String statement, ErrorCode code, String said) {
     fake.assertRefused(statement, code, said);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ARRAY_JOIN(ARRAY_AGG(x ORDER BY y), ',')",
+        "MAX(JSON_PARSE(x).b)",
+        "MAX_BY(*, by)",
+        "MIN_BY(x, _event_time)"
+      })
+  void whatIsAdvisedInPlaceOfAForeignFunctionIsAccepted(String advised) {
+    assertThat(fake.run("CREATE COLLECTION c AS SELECT id, " + advised + " FROM a GROUP BY id"))
+        .containsExactly("Created collection c.");
   }
 
   @Test

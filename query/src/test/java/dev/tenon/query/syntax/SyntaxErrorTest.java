@@ -27,7 +27,9 @@ class SyntaxErrorTest {
       SELECT a FROM t GROPU BY a        @ 17 @ Did you mean GROUP?
       SELECT a FROM t WHER a = 1        @ 17 @ Did you mean WHERE?
       CREATE COLECTION c FROM a         @ 8  @ Did you mean COLLECTION?
-      CREATE VIEW v                     @ 8  @ Expected COLLECTION, INDEX, OR, SOURCE, STREAM, TABLE, TYPE or WORKSPACE, but found 'VIEW'.
+      CREATE ROLE r                     @ 8  @ Expected COLLECTION, INDEX, OR, SOURCE, STREAM, TABLE, TYPE or WORKSPACE, but found 'ROLE'.
+      CREATE VIEW v                     @ 8  @ write CREATE COLLECTION
+      CREATE MATERIALIZED VIEW v        @ 8  @ write CREATE COLLECTION
       SELECT a FROM t GROUP a           @ 23 @ Expected BY, but found 'a'.
       SELECT a FROM t WHERE             @ 22 @ Expected an expression, but found the end
       SELECT 'it''s                     @ 8  @ string is never closed
@@ -57,6 +59,31 @@ class SyntaxErrorTest {
       SELECT * FROM a NATURAL JOIN b    @ 17 @ Unexpected 'NATURAL'
       SELECT * FROM a JOIN b            @ 23 @ needs ON or USING
       CREATE STREAM s WITH (FILE="a")   @ 28 @ Text goes in single quotes
+      CREATE STREAM s WITH (FILE=a)     @ 28 @ Expected text, a number, TRUE or FALSE, but found 'a'. Text goes in single quotes
+      CREATE TABLE t WITH (K=(a, b))    @ 24 @ so do an option's expressions
+      CREATE TABLE t WITH (K='a='b'')   @ 28 @ write each quote twice
+      CREATE TABLE t WITH ('k'='a')     @ 22 @ takes no single quotes
+      CREATE STREAM s FROM 't'          @ 17 @ KAFKA_TOPIC=
+      CREATE STREAM bike-rentals        @ 19 @ hyphen needs double quotes
+      SELECT * FROM crm.public.members  @ 25 @ KAFKA_TOPIC=
+      CREATE TABLE t (a INT NOT NULL)   @ 23 @ Leave out NOT NULL
+      CREATE TABLE t (a INT, PRIMARY KEY (a, b)) @ 38 @ after the type
+      CREATE COLLECTION c FROM a x, b y @ 28 @ take no aliases
+      CREATE COLLECTION c FROM a SELECT 1 @ 28 @ The order is
+      CREATE COLLECTION c FROM a WITH (K=1) @ 28 @ The order is
+      CREATE COLLECTION c AS SELECT x FROM a WITH (K=1) @ 40 @ The order is
+      CREATE COLLECTION c FROM a DROP STREAM b @ 28 @ semicolon
+      SELECT DISTINCT ON (a) * FROM t   @ 26 @ MAX_BY(*, by)
+      SELECT a FROM t GROUP BY ALL      @ 26 @ GROUP BY 1, 2
+      SELECT a->>'b' FROM t             @ 11 @ a.b
+      SELECT a->'b' FROM t              @ 11 @ a.b
+      SELECT SAFE_CAST(a AS int)        @ 20 @ TRY_CAST
+      DROP TABLE t CASCADE              @ 14 @ one at a time
+      TRUNCATE TABLE t                  @ 1  @ START='latest'
+      SHOW CREATE TABLE t               @ 6  @ system.relations
+      SHOW DEAD LETTERS                 @ 6  @ system.dead_letters
+      SHOW VIEWS                        @ 6  @ such as STREAMS
+      SHOW STREEMS                      @ 6  @ Did you mean STREAMS?
       """)
   void saysWhereAndWhat(String sql, int column, String message) {
     TenonException refusal = Sql.refusal("VACUUM;\n" + sql);

@@ -84,12 +84,11 @@ public final class Casts {
         return type;
       }
     }
+    String hint = NearMiss.hint(name, TYPES.stream().flatMap(Type::spellings).toList());
+    String all = String.join(", ", TYPES.stream().map(Type::name).toList());
     throw new TenonException(
         ErrorCode.UNKNOWN_TYPE,
-        "There is no type "
-            + name
-            + "."
-            + NearMiss.hint(name, TYPES.stream().flatMap(Type::spellings).toList()));
+        "There is no type " + name + "." + (hint.isEmpty() ? " The types are " + all + "." : hint));
   }
 
   private static ScalarFunction toDecimal(int precision, int scale, boolean lenient) {
