@@ -17,6 +17,7 @@ import dev.tenon.query.database.Database;
 import dev.tenon.query.database.QueryLimits;
 import dev.tenon.query.database.Request;
 import dev.tenon.query.database.Result;
+import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.engine.DeadLetter;
 import dev.tenon.rollup.engine.Engine;
@@ -71,15 +72,15 @@ final class RunCommand extends Printing {
     try (Store store = Store.ephemeral();
         Broker broker = new MemoryBroker(InstantSource.system());
         Node node = Node.start(store, broker, options, new SimpleMeterRegistry())) {
+      Database database = Database.open(node, limits);
       try {
         Request request = new Request(script.text(), Map.of(), true, () -> false, Right.ADMIN);
-        Database.open(node, limits)
-            .execute(
-                request,
-                result -> {
-                  print(result, out);
-                  files.summariseSkipped();
-                });
+        database.execute(
+            request,
+            result -> {
+              print(result, out);
+              files.summariseSkipped();
+            });
       } catch (TenonException e) {
         report(script, e, err);
         return ExitCode.SOFTWARE;
@@ -89,6 +90,10 @@ final class RunCommand extends Printing {
         node.awaitFresh(jobs, PATIENCE).join();
       } catch (CompletionException e) {
         throw e.getCause() instanceof TenonException expected ? expected : e;
+      }
+      for (Warning warning : database.warnings(script.text())) {
+        err.println(
+            Terminal.safe(script.place(warning.position()) + ": warning: " + warning.message()));
       }
       summariseDeadLetters(node, err);
       return ExitCode.OK;

@@ -1,14 +1,18 @@
 package dev.tenon.deploy.client;
 
+import dev.tenon.query.warning.Warning;
+import dev.tenon.rollup.error.Position;
 import dev.tenon.rollup.value.ArrayValue;
 import dev.tenon.rollup.value.BooleanValue;
 import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.IntValue;
 import dev.tenon.rollup.value.TextValue;
 import dev.tenon.rollup.value.Value;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +29,7 @@ public record SqlClient(DaemonClient daemon) {
       Document.builder().add("any.statement", "true").build();
 
   /** How a statement ended: with a message, or else with rows of these columns. */
-  public record Ending(@Nullable String message, List<String> columns) {}
+  public record Ending(@Nullable String message, List<String> columns, List<Warning> warnings) {}
 
   /** Takes what an endless query sends. */
   public interface Listener {
@@ -41,7 +45,8 @@ public record SqlClient(DaemonClient daemon) {
   /** Runs a script, and shows {@code receiver} its last statement's rows as they arrive. */
   public Ending execute(String sql, boolean fresh, Duration patience, Consumer<Document> receiver)
       throws InterruptedIOException {
-    Document request = Document.builder().add("sql", sql).build();
+    Document request =
+        Document.builder().add("sql", sql).add("warnings", BooleanValue.TRUE).build();
     try (InputStream body = daemon.post("/v1/sql?fresh=" + fresh, request, patience);
         JsonStream json = new JsonStream(body)) {
       Map<String, Value> members = new HashMap<>();
@@ -62,7 +67,8 @@ public record SqlClient(DaemonClient daemon) {
       }
       return new Ending(
           members.get("message") instanceof TextValue message ? message.toString() : null,
-          texts(members.get("columns")));
+          texts(members.get("columns")),
+          warnings(members.get("warnings")));
     } catch (InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
@@ -100,6 +106,19 @@ public record SqlClient(DaemonClient daemon) {
     } catch (IOException e) {
       throw daemon.lost(e);
     }
+  }
+
+  private static List<Warning> warnings(@Nullable Value array) {
+    List<Warning> warnings = new ArrayList<>();
+    for (Value element : array instanceof ArrayValue all ? all : ArrayValue.EMPTY) {
+      if (element instanceof Document warning
+          && warning.get("line") instanceof IntValue line
+          && warning.get("column") instanceof IntValue column) {
+        Position position = new Position((int) line.value(), (int) column.value());
+        warnings.add(new Warning(warning.get("message").toString(), position));
+      }
+    }
+    return warnings;
   }
 
   private static List<String> texts(@Nullable Value array) {

@@ -14,6 +14,7 @@ import dev.tenon.query.http.Admission;
 import dev.tenon.query.http.HttpApi;
 import dev.tenon.query.http.Route;
 import dev.tenon.query.rest.KsqlApi;
+import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.JobStatus;
 import dev.tenon.rollup.error.TenonException;
@@ -205,6 +206,11 @@ public final class Daemon implements AutoCloseable {
           applied,
           applied == 1 ? "statement" : "statements",
           script.name());
+      if (applied > 0) {
+        for (Warning warning : database.warnings(script.text())) {
+          LOG.warn("{}: {}", script.place(warning.position()), warning.message());
+        }
+      }
     } catch (TenonException e) {
       throw script.locate(e);
     }

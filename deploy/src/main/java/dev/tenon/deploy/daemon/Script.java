@@ -13,7 +13,11 @@ public record Script(String name, String text) {
   /** The error, with {@code name:line:column} in front of its message. */
   public TenonException locate(TenonException error) {
     Position at = error.position();
-    String place = at == null ? name : name + ":" + at.line() + ":" + at.column();
+    String place = at == null ? name : place(at);
     return new TenonException(error.code(), place + ": " + error.getMessage(), error);
+  }
+
+  public String place(Position at) {
+    return name + ":" + at.line() + ":" + at.column();
   }
 }

@@ -7,6 +7,7 @@ import dev.tenon.deploy.output.RowPrinter;
 import dev.tenon.deploy.output.Screen;
 import dev.tenon.deploy.output.Terminal;
 import dev.tenon.query.print.PrintLines;
+import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Position;
@@ -70,14 +71,25 @@ public final class Display {
    * @param source the script's name, or null for what was just typed
    */
   void error(@Nullable String source, @Nullable Entry entry, TenonException error) {
+    complain(source, entry, error.getMessage(), entry == null ? null : error.position());
+  }
+
+  void warn(@Nullable String source, Entry entry, Warning warning) {
+    complain(source, entry, "warning: " + warning.message(), warning.position());
+  }
+
+  private void complain(
+      @Nullable String source,
+      @Nullable Entry entry,
+      @Nullable String message,
+      @Nullable Position within) {
     out.flush();
-    Position within = entry == null ? null : error.position();
     String place = "";
     if (source != null && entry != null && within != null) {
       Position at = entry.locate(within);
       place = source + ":" + at.line() + ":" + at.column() + ": ";
     }
-    err.println(Terminal.safe(place + error.getMessage()));
+    err.println(Terminal.safe(place + message));
     if (entry != null && within != null) {
       err.println(Terminal.pointAt(entry.text(), within, screen.get()));
     }

@@ -3,6 +3,7 @@ package dev.tenon.deploy.shell;
 import dev.tenon.deploy.client.SqlClient;
 import dev.tenon.deploy.daemon.Script;
 import dev.tenon.query.syntax.Lexeme;
+import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Limits;
 import dev.tenon.rollup.error.Position;
@@ -32,6 +33,7 @@ public final class Shell {
         SELECT ...;                  rows as they are now
         SELECT ... EMIT CHANGES;     rows as they come
         PRINT topic FROM BEGINNING;  a topic's records
+        SET fresh = false;           reads no longer wait for ingestion
         SET 'name' = 'value';        lasts for the session, as DEFINE does
         RUN SCRIPT 'file';           a file's statements
         exit                         leaves, as Ctrl-D does
@@ -86,7 +88,7 @@ public final class Shell {
   boolean run(@Nullable String source, List<Entry> entries) {
     for (Entry entry : entries) {
       try {
-        if (!exited && !carryOut(entry)) {
+        if (!exited && !carryOut(source, entry)) {
           return false;
         }
       } catch (TenonException refused) {
@@ -110,14 +112,14 @@ public final class Shell {
     return exited;
   }
 
-  private boolean carryOut(Entry entry) throws InterruptedIOException {
+  private boolean carryOut(@Nullable String source, Entry entry) throws InterruptedIOException {
     switch (entry.action()) {
       case EXIT -> exited = true;
       case HELP -> HELP.lines().forEach(display::line);
       case RUN_SCRIPT -> {
         return runScript(entry);
       }
-      default -> send(entry);
+      default -> send(source, entry);
     }
     return display.isRead();
   }
@@ -147,7 +149,7 @@ public final class Shell {
     }
   }
 
-  private void send(Entry entry) throws InterruptedIOException {
+  private void send(@Nullable String source, Entry entry) throws InterruptedIOException {
     String preamble = session.preamble(entry);
     String sql = preamble + entry.text() + ";";
     try {
@@ -167,14 +169,19 @@ public final class Shell {
           client.execute(sql, true, SqlClient.UNHURRIED, row -> {});
           display.remark(session.remember(entry));
         }
-        default -> execute(sql);
+        default -> {
+          for (Warning warning : execute(sql)) {
+            Position at = without(preamble, warning.position());
+            display.warn(source, entry, new Warning(warning.message(), at));
+          }
+        }
       }
     } catch (TenonException refused) {
-      throw without(preamble, refused);
+      throw without(preamble, advised(refused));
     }
   }
 
-  private void execute(String sql) throws InterruptedIOException {
+  private List<Warning> execute(String sql) throws InterruptedIOException {
     Display.Answer answer = display.new Answer();
     SqlClient.Ending ending = client.execute(sql, true, SqlClient.UNHURRIED, answer);
     if (ending.message() == null) {
@@ -182,6 +189,25 @@ public final class Shell {
     } else {
       display.remark(ending.message());
     }
+    return ending.warnings();
+  }
+
+  /** It is the shell that asked for a fresh read, so its user may not know of any other kind. */
+  private static TenonException advised(TenonException error) {
+    if (error.code() != ErrorCode.NOT_FRESH) {
+      return error;
+    }
+    TenonException advised =
+        new TenonException(
+            error.code(),
+            error.getMessage() + " To read the rows as they are, first run: SET fresh = false;");
+    Position at = error.position();
+    return at == null ? advised : advised.at(at);
+  }
+
+  private static Position without(String preamble, Position at) {
+    int lines = (int) preamble.chars().filter(character -> character == '\n').count();
+    return new Position(at.line() - lines, at.column());
   }
 
   /** The error, placed as if the statement had been sent alone. */
@@ -190,10 +216,10 @@ public final class Shell {
     if (at == null) {
       return error;
     }
-    int line = at.line() - (int) preamble.chars().filter(character -> character == '\n').count();
-    return line < 1
+    Position alone = without(preamble, at);
+    return alone.line() < 1
         ? new TenonException(
             error.code(), "In an earlier SET, DEFINE or WITH: " + error.getMessage())
-        : new TenonException(error.code(), error.getMessage(), new Position(line, at.column()));
+        : new TenonException(error.code(), error.getMessage(), alone);
   }
 }

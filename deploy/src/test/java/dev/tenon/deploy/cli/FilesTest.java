@@ -49,6 +49,28 @@ class FilesTest {
   }
 
   @Test
+  void runWarnsOfAFieldThatTheFilesLack() throws IOException {
+    Path script =
+        Files.writeString(folder.resolve("a.sql"), TOTALS.replace("MAX(city)", "MAX(citty)"));
+    StringWriter err = new StringWriter();
+
+    int status =
+        Main.run(
+            Map.of(),
+            new PrintWriter(new StringWriter()),
+            new PrintWriter(err),
+            "run",
+            script.toString());
+
+    assertThat(status).isZero();
+    assertThat(err.toString())
+        .containsOnlyOnce("warning")
+        .contains(
+            script
+                + ":4:18: warning: The first records of sales, shops have no field citty. Did you mean city?");
+  }
+
+  @Test
   void runJoinsTheFilesBesideItsScriptAndReportsBadRows() throws IOException {
     Path script =
         Files.writeString(

@@ -219,6 +219,18 @@ class RoutesIT {
   }
 
   @Test
+  void warningsComeOnRequestAlsoAfterRows() {
+    String script = "CREATE OR REPLACE COLLECTION typo AS SELECT nmae FROM people; SELECT 1 AS a";
+    assertThat(tenon.post("/v1/sql", "{\"warnings\":true,\"sql\":\"" + script + "\"}").ok())
+        .isEqualTo(
+            """
+            {"rows":[{"a":1}],"columns":["a"],"warnings":[{"message":"The first records of people \
+            have no field nmae. Did you mean name?","line":1,"column":45}]}""");
+    assertThat(tenon.sql(script).ok()).doesNotContain("warnings");
+    tenon.sql("DROP COLLECTION typo").ok();
+  }
+
+  @Test
   void aSqlMistakeHasItsPosition() {
     var reply = tenon.sql("SHOW STREAMS;\n  CREAT STREAM s");
     reply.refusal(400, "SYNTAX_ERROR");

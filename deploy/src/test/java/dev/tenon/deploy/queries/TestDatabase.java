@@ -69,6 +69,14 @@ final class TestDatabase implements AutoCloseable {
     return ((Result.Message) execute(fresh(sql))).text();
   }
 
+  /** Runs a script, and gives each of its warnings after its column. */
+  List<String> warnings(String sql) {
+    execute(fresh(sql)).close();
+    return database.warnings(sql).stream()
+        .map(warning -> warning.position().column() + " " + warning.message())
+        .toList();
+  }
+
   static Request fresh(String sql) {
     return new Request(sql, Map.of(), true, () -> false, Right.ADMIN);
   }

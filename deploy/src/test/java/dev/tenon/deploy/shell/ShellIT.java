@@ -80,6 +80,37 @@ class ShellIT {
   }
 
   @Test
+  void aWarningIsPlacedInItsFileAndTheRunGoesOn() {
+    tenon.write("scans", "{\"id\":1,\"grams\":5}");
+    String script =
+        "SET fresh = true;\nCREATE COLLECTION c AS\nSELECT gram FROM scans; SELECT 1 AS a";
+    assertThat(sql("--output", "json", "-e", script)).isZero();
+    assertThat(out).hasToString("{\"a\":1}\n");
+    assertThat(err)
+        .hasToString(
+            """
+            -e:3:8: warning: The first records of scans have no field gram. Did you mean grams?
+              SELECT gram FROM scans
+                     ^
+            """);
+  }
+
+  @Test
+  void aReadThatCannotBeFreshSaysHowToReadAnyway() {
+    tenon
+        .sql(
+            """
+            CREATE STREAM beats (k INT KEY, n INT) WITH (KAFKA_TOPIC='beats');
+            CREATE TABLE counts AS SELECT k, COUNT(*) AS n FROM beats GROUP BY k;
+            PAUSE ALL; INSERT INTO beats VALUES (1, 7)
+            """)
+        .ok();
+    assertThat(sql("-e", "SELECT * FROM counts")).isEqualTo(1);
+    assertThat(err.toString()).contains("first run: SET fresh = false;");
+    assertThat(sql("-e", "SET fresh = false; SELECT * FROM counts")).isZero();
+  }
+
+  @Test
   void aScriptsNameTakesVariables() throws IOException {
     Files.writeString(folder.resolve("it's ${none}.sql"), "SELECT 1 AS a;");
     String script =

@@ -16,6 +16,7 @@ import dev.tenon.query.statement.RecordWriter;
 import dev.tenon.query.syntax.ParsedStatement;
 import dev.tenon.query.syntax.SqlParser;
 import dev.tenon.query.syntax.Statement;
+import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.Relation;
 import dev.tenon.rollup.error.ErrorCode;
@@ -103,6 +104,11 @@ public final class Database {
     }
   }
 
+  /** Blocks while it looks for likely mistakes in what a script that has run has defined. */
+  public List<Warning> warnings(String sql) {
+    return session(Request.of(sql)).warnings(SqlParser.parseScript(sql));
+  }
+
   /**
    * Runs the statements of a start-up script that no earlier start has run. A SET always applies.
    *
@@ -123,12 +129,26 @@ public final class Database {
       String digest =
           UUID.nameUUIDFromBytes(SqlParser.normalize(parsed.text()).getBytes(UTF_8)).toString();
       String receipt = digest + "/" + repeats.merge(digest, 1, Integer::sum);
-      ran += deployment.once(receipt, () -> session.run(parsed).close()) ? 1 : 0;
+      ran += deployment.once(receipt, () -> runUnlessMade(parsed, session)) ? 1 : 0;
     }
     if (ran > 0) {
       ready = deployment.caughtUp(); // What a start-up script makes is part of the start.
     }
     return ran;
+  }
+
+  /** A file is often tried in the shell before it is given to the daemon. */
+  private void runUnlessMade(ParsedStatement parsed, Session session) {
+    try {
+      session.run(parsed).close();
+    } catch (TenonException refused) {
+      String sql = SqlParser.normalize(parsed.text());
+      if (refused.code() != ErrorCode.ALREADY_EXISTS
+          || deployment.catalog().definitions().stream()
+              .noneMatch(made -> SqlParser.normalize(made.recipe().sql()).equals(sql))) {
+        throw refused;
+      }
+    }
   }
 
   /**

@@ -4,6 +4,7 @@ import dev.tenon.query.syntax.ParsedStatement;
 import dev.tenon.query.syntax.SqlParser;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.query.syntax.Term;
+import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.Position;
 import dev.tenon.rollup.error.TenonException;
@@ -42,6 +43,11 @@ public final class Session {
   /** Blocks. The caller closes the result. */
   public Result run(ParsedStatement statement) {
     return runner.run(statement);
+  }
+
+  /** Blocks while it looks for likely mistakes in what these statements, now run, have defined. */
+  public List<Warning> warnings(List<ParsedStatement> statements) {
+    return runner.warnings(statements);
   }
 
   /** Runs each, and gives the last one's answer. */

@@ -36,6 +36,8 @@ import dev.tenon.query.syntax.ParsedStatement;
 import dev.tenon.query.syntax.Query;
 import dev.tenon.query.syntax.Statement;
 import dev.tenon.query.system.SystemTable;
+import dev.tenon.query.warning.Warning;
+import dev.tenon.query.warning.Warnings;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import java.util.List;
@@ -92,6 +94,12 @@ final class StatementRunner {
           : new Result.Message(carryOut(parsed.statement(), parsed.text()));
     } catch (TenonException refused) {
       throw refused.at(parsed.statement().position());
+    }
+  }
+
+  List<Warning> warnings(List<ParsedStatement> statements) {
+    try (Allowance allowance = allowance()) {
+      return Warnings.about(statements, deployment, allowance);
     }
   }
 

@@ -4,13 +4,18 @@ import dev.tenon.query.database.ColumnNames;
 import dev.tenon.query.database.Database;
 import dev.tenon.query.database.Request;
 import dev.tenon.query.database.Result;
+import dev.tenon.query.database.Session;
 import dev.tenon.query.statement.PushQuery;
+import dev.tenon.query.syntax.ParsedStatement;
+import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.engine.Cursor;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.value.ArrayValue;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.TextValue;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** Runs a statement or a script, and streams the last result. */
@@ -25,12 +30,35 @@ final class SqlRoute {
 
   void execute(Call call) {
     Database target = database.get();
-    workers.stream(call, Call.JSON, out -> reply(call, target.execute(request(call)), out));
+    workers.stream(call, Call.JSON, out -> execute(call, target, out));
   }
 
-  private static Request request(Call call) {
+  private static void execute(Call call, Database database, ReplyStream out) {
     BodyFields body =
-        new BodyFields(call.body(), "{\"sql\": \"SHOW STREAMS\"}", "sql", "parameters", "fresh");
+        new BodyFields(
+            call.body(), "{\"sql\": \"SHOW STREAMS\"}", "sql", "parameters", "fresh", "warnings");
+    boolean warns = body.flag("warnings");
+    Session session = database.session(request(call, body));
+    List<ParsedStatement> statements = session.statements(Map.of());
+    Result result = session.runAll(statements);
+    reply(call, result, () -> warns ? toJson(session.warnings(statements)) : Document.EMPTY, out);
+  }
+
+  private static Document toJson(List<Warning> warnings) {
+    List<Document> each =
+        warnings.stream()
+            .map(
+                warning ->
+                    Document.builder()
+                        .add("message", warning.message())
+                        .add("line", warning.position().line())
+                        .add("column", warning.position().column())
+                        .build())
+            .toList();
+    return Document.builder().add("warnings", ArrayValue.of(each)).build();
+  }
+
+  private static Request request(Call call, BodyFields body) {
     return new Request(
         body.text("sql"),
         body.objectOrEmpty("parameters").toMap(),
@@ -39,10 +67,16 @@ final class SqlRoute {
         call.caller().rights());
   }
 
-  private static void reply(Call call, Result result, ReplyStream out) {
+  /**
+   * @param extras gives further members of the reply, and may block
+   */
+  private static void reply(Call call, Result result, Supplier<Document> extras, ReplyStream out) {
     if (result instanceof Result.Rows rows) {
       try (Cursor<Document> cursor = rows.rows()) {
-        RowsReply.send(out, reply -> copy(cursor, new ColumnNames(rows.columns()), reply));
+        RowsReply.send(
+            out,
+            reply ->
+                copy(cursor, new ColumnNames(rows.columns()), reply).addAll(extras.get()).build());
       }
     } else if (result instanceof Result.Push push) {
       try (PushQuery updates = push.updates()) {
@@ -51,16 +85,19 @@ final class SqlRoute {
               ErrorCode.INVALID_STATEMENT,
               "A push query needs a LIMIT here, since the reply must end. Add one after EMIT.");
         }
-        reply(call, new Result.Rows(push.heading(), updates.rowsToLimit()), out);
+        reply(call, new Result.Rows(push.heading(), updates.rowsToLimit()), extras, out);
       }
     } else if (result instanceof Result.Message message) {
-      call.onLoop(() -> call.reply(Document.builder().add("message", message.text()).build()));
+      Document answer =
+          Document.builder().add("message", message.text()).addAll(extras.get()).build();
+      call.onLoop(() -> call.reply(answer));
     }
   }
 
-  private static Document copy(Cursor<Document> rows, ColumnNames columns, RowsReply reply) {
+  private static Document.Builder copy(
+      Cursor<Document> rows, ColumnNames columns, RowsReply reply) {
     reply.addAll(rows.map(columns::notice));
     ArrayValue names = ArrayValue.of(columns.toList().stream().map(TextValue::of).toList());
-    return Document.builder().add("columns", names).build();
+    return Document.builder().add("columns", names);
   }
 }

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param complete whether the input has no others
  */
-record Sample(List<Fetched> records, boolean complete) {
+public record Sample(List<Fetched> records, boolean complete) {
   private static final int MOST_RECORDS = 1_000;
 
   /** For all of a collection's inputs together. */
   private static final int MOST_BYTES = 4 << 20;
 
-  static Sample of(Input input, int inputCount, Engine engine, Allowance allowance) {
+  public static Sample of(Input input, int inputCount, Engine engine, Allowance allowance) {
     List<Fetched> records = new ArrayList<>();
     long bytesLeft = MOST_BYTES / inputCount;
     try (Cursor<Fetched> all = read(input, engine)) {

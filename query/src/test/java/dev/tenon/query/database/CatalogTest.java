@@ -8,6 +8,7 @@ import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.json.Json;
 import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Start;
 import dev.tenon.rollup.value.Document;
 import java.util.List;
@@ -118,6 +119,21 @@ class CatalogTest {
         "SET fresh = true;" + script.replace(" (", "/* why */\n(") + "INSERT INTO a (x) VALUES (1)";
     assertThat(restarted.database.applyOnce(edited)).isEqualTo(1);
     assertThat(restarted.engine.written).hasSize(1);
+  }
+
+  @Test
+  void aStartUpScriptPassesOverWhatTheSameStatementHasMade() {
+    String script = "CREATE TABLE t; CREATE COLLECTION c FROM a, t; CREATE INDEX ON c (x);";
+    fake.run(script);
+    List<Job> jobs = engine.jobs;
+
+    fake.database.applyOnce(script.replace(", ", " , -- both\n"));
+
+    assertThat(engine.jobs).isEqualTo(jobs);
+    fake.run("DROP COLLECTION c");
+    assertThat(fake.database.applyOnce(script)).isZero();
+    assertThatThrownBy(() -> fake.database.applyOnce("CREATE TABLE t WITH (PRIMARY_KEY='id')"))
+        .hasMessageContaining("already exists");
   }
 
   @Test

@@ -1,0 +1,128 @@
+package dev.tenon.query.warning;
+
+import dev.tenon.query.analysis.Columns;
+import dev.tenon.query.analysis.Scope;
+import dev.tenon.query.analysis.ScopedRelation;
+import dev.tenon.query.catalog.Catalog;
+import dev.tenon.query.catalog.Definition;
+import dev.tenon.query.catalog.FedDefinition;
+import dev.tenon.query.statement.Futures;
+import dev.tenon.query.syntax.SqlParser;
+import dev.tenon.query.syntax.Statement;
+import dev.tenon.query.syntax.Term;
+import dev.tenon.rollup.engine.Topics;
+import dev.tenon.rollup.error.NearMiss;
+import dev.tenon.rollup.error.Position;
+import dev.tenon.rollup.plan.Envelope;
+import dev.tenon.rollup.value.Document;
+import dev.tenon.rollup.value.TextValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What looks wrong in the options of a stream or table. */
+final class InputWarnings {
+  private static final Set<String> EXPRESSION_OPTIONS =
+      Set.of("TIMESTAMP", "PRIMARY_KEY", "VERSION", "DELETE_WHEN");
+  private static final List<String> EVENT_FIELDS =
+      List.of("payload", "before", "after", "source", "op", "ts_ms");
+
+  private InputWarnings() {}
+
+  /** A missing topic is created, so a misspelt one is simply empty. */
+  static Optional<Warning> aboutTopic(
+      FedDefinition input, Position position, Catalog catalog, Topics topics) {
+    if (!input.feed().isTopic()) {
+      return Optional.empty();
+    }
+    String topic = input.feed().topic();
+    Set<String> used =
+        catalog.allVersions().stream()
+            .flatMap(definition -> definition.topics().stream())
+            .map(Definition.Topic::name)
+            .collect(Collectors.toSet());
+    List<String> others =
+        Futures.join(topics.list()).stream()
+            .map(Topics.Summary::name)
+            .filter(name -> !used.contains(name))
+            .sorted()
+            .toList();
+    return NearMiss.closest(topic, others)
+        .or(() -> others.stream().filter(name -> name.endsWith("." + topic)).findFirst())
+        .filter(meant -> isUnwritten(topic, topics) && !isUnwritten(meant, topics))
+        .map(
+            meant ->
+                new Warning(
+                    "Nothing has been written to the topic '%s'. Did you mean '%s'?"
+                        .formatted(topic, meant),
+                    position));
+  }
+
+  private static boolean isUnwritten(String topic, Topics topics) {
+    return Futures.join(topics.bounds(topic)).ends().stream().allMatch(end -> end == 0);
+  }
+
+  /**
+   * @param records the first of them, with any envelope still on
+   */
+  static List<Warning> aboutRecords(
+      FedDefinition input, Statement.CreateInput statement, List<Document> records) {
+    boolean unwraps = input.feed().envelope() == Envelope.DEBEZIUM;
+    if (statement.kind() == Statement.Kind.TABLE
+        && statement.options().stream().noneMatch(option -> nameOf(option).equals("ENVELOPE"))
+        && records.stream().anyMatch(InputWarnings::isChangeEvent)) {
+      return List.of(
+          new Warning(
+              "The records are Debezium's change events, and are stored as they are. Add ENVELOPE='debezium' to store the rows inside them.",
+              statement.name().position()));
+    }
+    SeenFields seen = new SeenFields();
+    seen.addSampled(
+        input.name().toString(),
+        unwraps ? records.stream().flatMap(InputWarnings::rowsIn).toList() : records);
+    Scope scope = Scope.of(new ScopedRelation(input.name().simpleName(), 0, Columns.SCHEMALESS));
+    List<Warning> warnings = new ArrayList<>();
+    for (Statement.Option option : statement.options()) {
+      for (FieldUse use : usesIn(option, scope).filter(seen::lacks).toList()) {
+        String remedy =
+            unwraps && use.isOneOf(EVENT_FIELDS) ? " An option sees the row, not the event." : "";
+        String message = "In " + nameOf(option) + ": " + seen.complaint(use, remedy);
+        warnings.add(new Warning(message, option.position()));
+      }
+    }
+    return warnings.stream().distinct().toList();
+  }
+
+  private static Stream<FieldUse> usesIn(Statement.Option option, Scope scope) {
+    return EXPRESSION_OPTIONS.contains(nameOf(option))
+            && option.value() instanceof Term.StringLiteral text
+        ? SqlParser.parseExpressions(text.value()).stream().flatMap(it -> FieldUse.in(it, scope))
+        : Stream.empty();
+  }
+
+  private static String nameOf(Statement.Option option) {
+    return option.name().text().toUpperCase(Locale.ROOT);
+  }
+
+  private static boolean isChangeEvent(Document record) {
+    Document event = withoutSchema(record);
+    return event.get("op") instanceof TextValue
+        && event.get("source") instanceof Document
+        && rowsIn(record).findAny().isPresent();
+  }
+
+  private static Stream<Document> rowsIn(Document record) {
+    return Stream.of("before", "after")
+        .map(withoutSchema(record)::get)
+        .filter(Document.class::isInstance)
+        .map(Document.class::cast);
+  }
+
+  private static Document withoutSchema(Document record) {
+    return record.get("payload") instanceof Document event ? event : record;
+  }
+}
