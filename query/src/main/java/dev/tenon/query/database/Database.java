@@ -1,31 +1,24 @@
 package dev.tenon.query.database;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tenon.query.catalog.Definition;
 import dev.tenon.query.catalog.StreamDefinition;
 import dev.tenon.query.execution.Allowance;
 import dev.tenon.query.execution.MemoryPool;
-import dev.tenon.query.lenses.Preamble;
 import dev.tenon.query.preview.Preview;
 import dev.tenon.query.statement.Deployment;
 import dev.tenon.query.statement.Descriptions;
 import dev.tenon.query.statement.Erasure;
 import dev.tenon.query.statement.Freshness;
 import dev.tenon.query.statement.RecordWriter;
-import dev.tenon.query.syntax.ParsedStatement;
 import dev.tenon.query.syntax.SqlParser;
-import dev.tenon.query.syntax.Statement;
 import dev.tenon.query.warning.Warning;
 import dev.tenon.rollup.engine.Engine;
 import dev.tenon.rollup.engine.Relation;
 import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.value.Document;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -94,14 +87,7 @@ public final class Database {
 
   /** Shows {@code receiver} each statement's result, whose rows are closed when it returns. */
   public void execute(Request request, Consumer<Result> receiver) {
-    Session session = session(request);
-    List<ParsedStatement> statements = SqlParser.parseScript(request.sql());
-    StatementRights.require(request.rights(), statements);
-    for (ParsedStatement statement : statements) {
-      try (Result result = session.run(statement)) {
-        receiver.accept(result);
-      }
-    }
+    session(request).runEach(receiver);
   }
 
   /** Blocks while it looks for likely mistakes in what a script that has run has defined. */
@@ -115,40 +101,11 @@ public final class Database {
    * @return how many ran, not counting SETs
    */
   public int applyOnce(String sql) {
-    Session session = session(Request.of(sql));
-    Map<String, Integer> repeats = new HashMap<>();
-    int ran = 0;
-    for (ParsedStatement parsed : SqlParser.parseScript(sql)) {
-      if (Preamble.takes(parsed.statement())
-          || parsed.statement() instanceof Statement.Setting
-          || parsed.statement() instanceof Statement.Unset
-          || parsed.statement() instanceof Statement.Define) {
-        session.run(parsed).close();
-        continue;
-      }
-      String digest =
-          UUID.nameUUIDFromBytes(SqlParser.normalize(parsed.text()).getBytes(UTF_8)).toString();
-      String receipt = digest + "/" + repeats.merge(digest, 1, Integer::sum);
-      ran += deployment.once(receipt, () -> runUnlessMade(parsed, session)) ? 1 : 0;
-    }
+    int ran = new StartUpScript(session(Request.of(sql)), deployment).apply(sql);
     if (ran > 0) {
       ready = deployment.caughtUp(); // What a start-up script makes is part of the start.
     }
     return ran;
-  }
-
-  /** A file is often tried in the shell before it is given to the daemon. */
-  private void runUnlessMade(ParsedStatement parsed, Session session) {
-    try {
-      session.run(parsed).close();
-    } catch (TenonException refused) {
-      String sql = SqlParser.normalize(parsed.text());
-      if (refused.code() != ErrorCode.ALREADY_EXISTS
-          || deployment.catalog().definitions().stream()
-              .noneMatch(made -> SqlParser.normalize(made.recipe().sql()).equals(sql))) {
-        throw refused;
-      }
-    }
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.tenon.rollup.error.Position;
 import dev.tenon.rollup.error.TenonException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** One request's statements, for a caller that looks at each before it runs it. For one thread. */
 public final class Session {
@@ -32,10 +33,15 @@ public final class Session {
 
   /** Refuses the whole script unless all of it can be parsed and is within the caller's rights. */
   public List<ParsedStatement> statements(Map<String, String> variables) {
-    List<ParsedStatement> statements = SqlParser.parseScript(request.sql(), variables);
+    List<ParsedStatement> statements = permitted(variables);
     if (statements.isEmpty()) {
       throw new TenonException(ErrorCode.SYNTAX_ERROR, "The SQL holds no statement.", START);
     }
+    return statements;
+  }
+
+  private List<ParsedStatement> permitted(Map<String, String> variables) {
+    List<ParsedStatement> statements = SqlParser.parseScript(request.sql(), variables);
     StatementRights.require(request.rights(), statements);
     return statements;
   }
@@ -48,6 +54,15 @@ public final class Session {
   /** Blocks while it looks for likely mistakes in what these statements, now run, have defined. */
   public List<Warning> warnings(List<ParsedStatement> statements) {
     return runner.warnings(statements);
+  }
+
+  /** Runs the whole script, which may be empty, and closes each result once it has been shown. */
+  void runEach(Consumer<Result> receiver) {
+    for (ParsedStatement statement : permitted(Map.of())) {
+      try (Result result = run(statement)) {
+        receiver.accept(result);
+      }
+    }
   }
 
   /** Runs each, and gives the last one's answer. */

@@ -148,7 +148,6 @@ public final class Drop {
   }
 
   static TenonException inUse(String relationship, List<RelationName> users, Position position) {
-
     return new TenonException(
         ErrorCode.IN_USE,
         relationship
