@@ -62,14 +62,16 @@ public record StoredRows(Stage stage, RowReader reader, List<String> keyColumns)
     if (length == 0 || length > Limits.KEY_BYTES) {
       return null;
     }
-    return stage
-        .space()
-        .shard(stage.space().shardOf(Store.hash(key.bytes())))
-        .read(
-            state -> {
-              byte[] entry = state.get(key.bytes());
-              return entry == null ? null : use.apply(entry, state);
-            });
+    Shard shard = stage.space().shard(stage.space().shardOf(Store.hash(key.bytes())));
+    byte[] alone = shard.get(key.bytes());
+    if (alone == null || !reader.hasPages(alone)) {
+      return alone == null ? null : use.apply(alone, shard);
+    }
+    return shard.read(
+        state -> {
+          byte[] entry = state.get(key.bytes());
+          return entry == null ? null : use.apply(entry, state);
+        });
   }
 
   /**

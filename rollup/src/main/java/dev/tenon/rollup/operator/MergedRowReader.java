@@ -1,5 +1,6 @@
 package dev.tenon.rollup.operator;
 
+import dev.tenon.rollup.state.Pages;
 import dev.tenon.rollup.engine.Explanation;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
@@ -43,6 +44,11 @@ final class MergedRowReader implements RowReader {
   @Override
   public @Nullable DocumentRow read(Key key, byte[] entry, StateReader state) {
     return MergedRow.isVisible(entry) ? load(key, entry, state).render(label) : null;
+  }
+
+  @Override
+  public boolean hasPages(byte[] entry) {
+    return Pages.wereEverUsed(entry);
   }
 
   /** Columns that the SELECT names come straight from the group, and no document is built. */

@@ -17,6 +17,11 @@ public interface RowReader {
 
   Explanation explain(Key key, byte[] entry, StateReader state);
 
+  /** Whether the row goes on in further entries, so that no write may fall between the reads. */
+  default boolean hasPages(byte[] entry) {
+    return false;
+  }
+
   /** Reads one row after another, on one thread. */
   interface Picker {
     @Nullable Row pick(Key key, byte[] entry, StateReader state);

@@ -31,6 +31,11 @@ public final class Pages {
     out.writeVarint(lastNumber);
   }
 
+  /** For an entry that ends with what {@link #store} wrote. Only the varint 0 ends in a 0. */
+  public static boolean wereEverUsed(byte[] entry) {
+    return entry[entry.length - 1] != 0;
+  }
+
   long allocate() {
     return ++lastNumber;
   }

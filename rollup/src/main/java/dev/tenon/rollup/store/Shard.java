@@ -27,8 +27,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A part of a {@link Space} with one writer at a time and any number of readers. A get, put, delete
- * or scan outside {@link #write} and {@link #read} takes the lock for itself alone.
+ * A part of a {@link Space} with one writer at a time and any number of readers. A put, delete or
+ * scan outside {@link #write} and {@link #read} takes the lock for itself alone. Such a get takes
+ * none: it sees its entry whole, but may see it in the middle of a write of several.
  */
 public final class Shard implements State {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
@@ -64,7 +65,7 @@ public final class Shard implements State {
   private long stamp;
   private long newlyDirty;
   private boolean dropped;
-  private boolean closed;
+  private volatile boolean closed;
   private volatile LongSupplier entriesToCome = () -> 0;
   private volatile Usage usage = new Usage(new Load(0, 0), 0, 0);
 
@@ -116,9 +117,13 @@ public final class Shard implements State {
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    return isWriter()
-        ? table.getToWrite(key)
-        : this.<byte @Nullable []>read(reader -> reader.get(key));
+    if (isWriter()) {
+      return table.getToWrite(key);
+    }
+    byte[] value = table.peek(key, () -> this.<byte @Nullable []>read(reader -> reader.get(key)));
+    // Afterwards, since closing empties the table.
+    requireOpen();
+    return value;
   }
 
   @Override

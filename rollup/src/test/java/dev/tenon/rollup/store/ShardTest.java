@@ -1,5 +1,6 @@
 package dev.tenon.rollup.store;
 
+import java.time.Duration;
 import static dev.tenon.rollup.store.Entries.bytes;
 import static dev.tenon.rollup.store.Entries.commit;
 import static dev.tenon.rollup.store.Entries.settle;
@@ -197,6 +198,56 @@ class ShardTest {
       assertWhole(store.space(1).shard(5));
       assertThat(store.space(1).entries()).isEqualTo(2 + (rounds + 1) * 200);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aLoneGetDoesNotWaitForTheWriter(Backing backing) {
+    try (Store store = open(backing)) {
+      Shard shard = store.space(1).shard(5);
+      writeRound(shard, 3);
+      shard.write(
+          () ->
+              assertThat(CompletableFuture.supplyAsync(() -> shard.get(bytes("left"))))
+                  .succeedsWithin(Duration.ofSeconds(30))
+                  .isEqualTo(new byte[3]));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aLoneGetSeesItsEntryWholeWhileEntriesMoveAndMapsGrow(Backing backing) {
+    int[] sizes = {1, 40, 41, 900, 16_384, 40_000};
+    AtomicBoolean done = new AtomicBoolean();
+    try (Store store = open(backing)) {
+      Shard shard = store.space(1).shard(5);
+      byte[] key = bytes("watched");
+      shard.put(key, writerOf(new byte[] {1}));
+      Runnable check =
+          () -> {
+            for (int i = 0; i < 100; i++) {
+              byte[] value = shard.get(key);
+              assertThat(Arrays.equals(value, filledWithItsLength(value.length))).isTrue();
+            }
+          };
+      CompletableFuture<Void> reader = repeatUntil(done, check);
+      try {
+        for (int i = 0; i < 30_000; i++) {
+          shard.put(key, writerOf(filledWithItsLength(sizes[random.nextInt(sizes.length)])));
+          shard.put(bytes("other/" + i), writerOf(new byte[100]));
+          shard.delete(bytes("other/" + random.nextInt(i + 1)));
+        }
+      } finally {
+        done.set(true);
+        reader.join();
+      }
+    }
+  }
+
+  private static byte[] filledWithItsLength(int length) {
+    byte[] value = new byte[length];
+    Arrays.fill(value, (byte) length);
+    return value;
   }
 
   @Test

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * pieces   piece number u64 -> 0             | up to 16 KiB of the value
  * </pre>
  *
- * One thread writes at a time, while no other reads.
+ * One thread writes at a time. Meanwhile others may only {@link #peek}.
  */
 public final class EntryTable {
   public static final int MAX_KEY_BYTES = 16 << 10;
@@ -69,6 +69,19 @@ public final class EntryTable {
 
   public byte @Nullable [] get(byte[] key) {
     return valueOf(heads.current().find(HashedKey.of(key)));
+  }
+
+  /**
+   * A {@link #get} that may run beside the writer.
+   *
+   * @param getLarge is asked for a value in pieces, and must keep the writer out
+   */
+  public byte @Nullable [] peek(byte[] key, Supplier<byte @Nullable []> getLarge) {
+    Content head = heads.peek(HashedKey.of(key));
+    if (head == null) {
+      return null;
+    }
+    return (head.tag() & IN_PIECES) == 0 ? head.source() : getLarge.get();
   }
 
   /** The writer's {@link #get}, which saves a following write of the key its search. */

@@ -20,7 +20,8 @@ final class GrowingMap {
   private final double stagger;
   private final Lock exclusion;
 
-  private FixedMap map;
+  private final Latches latches = new Latches();
+  private volatile FixedMap map;
   private Load capacity;
   private @Nullable HashedKey soughtKey;
   private @Nullable Stored sought;
@@ -41,9 +42,22 @@ final class GrowingMap {
     map = new HeapMap(SMALLEST);
   }
 
-  /** For readers. */
+  /** For readers that keep the writer out. */
   FixedMap current() {
     return map;
+  }
+
+  /** A copy of an entry, for a reader that does not. */
+  @Nullable Content peek(HashedKey key) {
+    while (true) {
+      FixedMap seen = map;
+      synchronized (latches.of(seen, key)) {
+        if (seen.equals(map)) {
+          Stored entry = seen.find(key);
+          return entry == null ? null : new Content(entry.tag(), entry.value());
+        }
+      }
+    }
   }
 
   Load load() {
@@ -76,7 +90,10 @@ final class GrowingMap {
   void put(byte[] key, Content content) {
     Stored former = seek(key);
     int bytesBefore = former == null ? 0 : sizeOf(key, former.valueLength());
-    map.put(takeSoughtKey(), former, content);
+    HashedKey hashed = takeSoughtKey();
+    synchronized (latches.of(map, hashed)) {
+      map.put(hashed, former, content);
+    }
     entries += former == null ? 1 : 0;
     bytes += sizeOf(key, content.length()) - bytesBefore;
 
@@ -88,7 +105,10 @@ final class GrowingMap {
     if (former != null) {
       entries--;
       bytes -= sizeOf(key, former.valueLength());
-      map.remove(takeSoughtKey());
+      HashedKey hashed = takeSoughtKey();
+      synchronized (latches.of(map, hashed)) {
+        map.remove(hashed);
+      }
     }
   }
 
@@ -158,6 +178,7 @@ final class GrowingMap {
     soughtKey = null;
 
     peakBytes = bytes;
+    latches.awaitHolders();
     old.close();
   }
 }
