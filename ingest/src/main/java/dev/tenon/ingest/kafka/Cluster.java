@@ -161,7 +161,7 @@ final class Cluster implements AutoCloseable {
     } else if (Failures.isTimeout(failure)
         || Failures.has(failure, AuthenticationException.class)
         || hasNoClient()) {
-      reportOutage(name, explain(Attempt.to("reach Kafka"), failure).getMessage());
+      reportOutage(name, explain(Attempt.to("connect"), failure).getMessage());
     }
   }
 

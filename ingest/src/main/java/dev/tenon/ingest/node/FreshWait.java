@@ -137,10 +137,7 @@ final class FreshWait {
             failure -> {
               throw new TenonException(
                   ErrorCode.NOT_FRESH,
-                  "Cannot tell where "
-                      + input.source()
-                      + " ends. "
-                      + Failures.unwrap(failure).getMessage());
+                  input.source() + " may be behind. " + Failures.unwrap(failure).getMessage());
             });
   }
 

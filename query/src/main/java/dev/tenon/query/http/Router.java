@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each request to the first route that it matches, if the gate lets it pass. */
 final class Router {
+  private static final String TABLES = "/v1/tables/";
+
   private record Entry(Route route, Latencies latencies) {}
 
   private final List<Route> routes;
@@ -109,14 +111,22 @@ final class Router {
     }
     String hint = NearMiss.hint(path, routes.stream().map(r -> r.path().withNameOf(path)).toList());
     if (hint.isEmpty()) {
-      hint =
-          routes.stream()
-              .map(route -> route.method() + " " + route.path().text())
-              .collect(Collectors.joining(", ", " The routes are ", "."));
+      hint = routesLike(path);
     }
     return new TenonException(
         ErrorCode.UNKNOWN_ROUTE,
         "There is no route " + Json.excerpt(TextValue.of(path)) + "." + hint);
+  }
+
+  /** Whoever asks for a table or a collection needs only their routes. */
+  private String routesLike(String path) {
+    boolean isRelation = path.startsWith(TABLES) || path.startsWith("/v1/collection");
+    return routes.stream()
+        .filter(route -> !isRelation || route.path().text().startsWith(TABLES))
+        .map(route -> route.method() + " " + route.path().text())
+        .collect(
+            Collectors.joining(
+                ", ", isRelation ? " Tables and collections share " : " The routes are ", "."));
   }
 
   /** Answers what could not be read as a request. */

@@ -66,7 +66,7 @@ final class TableRoutes {
     try (Relation relation = database.get().open(call.name())) {
       DocumentRow row = KeySearch.bySegments(relation, key, relation::get);
       if (row == null) {
-        throw noRow(relation, "no visible row", key);
+        throw noRow(relation, "no visible row", key, " Put explain in place of rows to see why.");
       }
       return row.document();
     }
@@ -83,7 +83,7 @@ final class TableRoutes {
     try (Relation relation = database.get().open(call.name())) {
       row = KeySearch.bySegments(relation, call.key(), relation::get);
       if (row == null) {
-        throw noRow(relation, "no row", call.key());
+        throw noRow(relation, "no row", call.key(), "");
       }
     }
     erasure.erase(row);
@@ -99,7 +99,7 @@ final class TableRoutes {
     try (Relation relation = database.get().open(call.name())) {
       Explanation explanation = KeySearch.bySegments(relation, key, relation::explain);
       if (explanation == null) {
-        throw noRow(relation, "nothing stored", key);
+        throw noRow(relation, "nothing stored", key, "");
       }
       return toDocument(explanation);
     }
@@ -193,10 +193,10 @@ final class TableRoutes {
         .build();
   }
 
-  private static TenonException noRow(Relation relation, String lack, List<Value> key) {
+  private static TenonException noRow(Relation relation, String lack, List<Value> key, String remedy) {
     String shown = Json.excerpt(key.size() == 1 ? key.get(0) : ArrayValue.of(key));
     return new TenonException(
-        ErrorCode.ROW_NOT_FOUND, relation.job().name() + " has " + lack + " under " + shown + ".");
+        ErrorCode.ROW_NOT_FOUND, relation.job().name() + " has " + lack + " under " + shown + "." + remedy);
   }
 
   private static TenonException tooManyKeys() {
