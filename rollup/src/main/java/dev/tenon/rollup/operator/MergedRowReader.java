@@ -1,6 +1,5 @@
 package dev.tenon.rollup.operator;
 
-import dev.tenon.rollup.state.Pages;
 import dev.tenon.rollup.engine.Explanation;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
@@ -13,6 +12,7 @@ import dev.tenon.rollup.row.DocumentRow;
 import dev.tenon.rollup.row.Label;
 import dev.tenon.rollup.row.Origin;
 import dev.tenon.rollup.row.Tuple;
+import dev.tenon.rollup.state.Pages;
 import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.value.Document;
 import dev.tenon.rollup.value.FieldName;

@@ -5,20 +5,50 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.rollup.store.log.Changes;
 import dev.tenon.rollup.store.map.EntryTable;
 import dev.tenon.rollup.store.map.Load;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the maps from a snapshot and logs, sizing each for all that is to come. */
+/**
+ * Fills its share of the shards from a snapshot and logs, sizing each map for all that is to come.
+ * A dropped space is left empty, for the store to remove when all loaders are done.
+ */
 final class Loader implements Changes {
   /** Below every commit's number, so that nothing loaded counts as changed. */
   private static final long STAMP = 0;
 
+  /** Each loader reads all the files, so more would add little. */
+  private static final int MOST_LOADERS = 4;
+
+  private static final long LEAST_BYTES_WORTH_SHARING = 32 << 20;
+
   private final Spaces spaces;
   private final long fileBytes;
+  private final int place;
+  private final int loaders;
   private @Nullable EntryTable table;
 
-  Loader(Spaces spaces, long fileBytes) {
+  private Loader(Spaces spaces, long fileBytes, int place, int loaders) {
     this.spaces = spaces;
     this.fileBytes = fileBytes;
+    this.place = place;
+    this.loaders = loaders;
+  }
+
+  /** Loaders that cover all shards between them, and may run side by side. */
+  static List<Changes> crew(Spaces spaces, long fileBytes) {
+    int loaders =
+        fileBytes < LEAST_BYTES_WORTH_SHARING
+            ? 1
+            : Math.min(MOST_LOADERS, Runtime.getRuntime().availableProcessors());
+    return IntStream.range(0, loaders)
+        .<Changes>mapToObj(place -> new Loader(spaces, fileBytes, place, loaders))
+        .toList();
+  }
+
+  @Override
+  public boolean wants(int shardIndex) {
+    return shardIndex % loaders == place;
   }
 
   @Override
@@ -42,6 +72,9 @@ final class Loader implements Changes {
 
   @Override
   public void drop(long space) {
-    spaces.drop(space);
+    Space dropped = spaces.getOrCreate(space);
+    IntStream.range(0, dropped.shardCount())
+        .filter(this::wants)
+        .forEach(index -> dropped.shard(index).table().clear());
   }
 }

@@ -52,6 +52,15 @@ final class Spaces {
     return space != null;
   }
 
+  void dropEmpty() {
+    byId.forEach(
+        (id, space) -> {
+          if (space.entries() == 0) {
+            drop(id);
+          }
+        });
+  }
+
   long sum(ToLongFunction<Space> measure) {
     return all().stream().mapToLong(measure).sum();
   }

@@ -85,7 +85,7 @@ public final class Store implements AutoCloseable {
     try {
       Spaces loaded = new Spaces(maps(backing, folder), epoch);
       spaces = loaded;
-      folder.recover(fileBytes -> new Loader(loaded, fileBytes));
+      folder.recover(fileBytes -> Loader.crew(loaded, fileBytes));
     } catch (RuntimeException | Error e) {
       try (folder) {
         if (spaces != null) {
@@ -95,6 +95,7 @@ public final class Store implements AutoCloseable {
       throw e;
     }
     spaces.shards().forEach(Shard::publishUsage);
+    spaces.dropEmpty();
     epoch.startAfter(folder.log().durable());
     return new Store(
         epoch, spaces, new Durability(folder, new Compactor(folder, spaces, epoch), backing));
@@ -111,7 +112,7 @@ public final class Store implements AutoCloseable {
     Backup.restore(in, emptyDisk);
   }
 
-  /** A space without entries may or may not be listed after a restart. */
+  /** A space without entries is not listed after a restart. */
   public Set<Long> spaceIds() {
     return spaces.ids();
   }

@@ -1,6 +1,5 @@
 package dev.tenon.rollup.store;
 
-import java.time.Duration;
 import static dev.tenon.rollup.store.Entries.bytes;
 import static dev.tenon.rollup.store.Entries.commit;
 import static dev.tenon.rollup.store.Entries.settle;
@@ -13,6 +12,7 @@ import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.store.disk.FolderDisk;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -248,6 +248,36 @@ class ShardTest {
     byte[] value = new byte[length];
     Arrays.fill(value, (byte) length);
     return value;
+  }
+
+  @Test
+  void aStateThatIsLoadedOnSeveralThreadsHasItsWritesDeletesAndDropsInOrder() {
+    try (Store store = open(Backing.MEMORY)) {
+      for (int index = 0; index < Store.SHARDS; index++) {
+        for (long space = 1; space <= 3; space++) {
+          store.space(space).shard(index).put(bytes("old"), writerOf(new byte[512 << 10]));
+          store.space(space).shard(index).put(bytes("kept"), writerOf(new byte[] {1}));
+        }
+      }
+      commit(store);
+      store.drop(2);
+      store.drop(3);
+      for (int index = 0; index < Store.SHARDS; index++) {
+        store.space(1).shard(index).delete(bytes("old"));
+        store.space(2).shard(index).put(bytes("new"), writerOf(new byte[index]));
+      }
+      commit(store);
+      assertThat(store.logBytes()).isGreaterThan(32 << 20);
+    }
+    try (Store store = open(Backing.MEMORY)) {
+      assertThat(store.spaceIds()).containsExactly(1L, 2L);
+      assertThat(store.space(1).entries()).isEqualTo(Store.SHARDS);
+      assertThat(store.space(2).entries()).isEqualTo(Store.SHARDS);
+      for (int index = 0; index < Store.SHARDS; index++) {
+        assertThat(store.space(1).shard(index).get(bytes("kept"))).containsExactly(1);
+        assertThat(store.space(2).shard(index).get(bytes("new"))).hasSize(index);
+      }
+    }
   }
 
   @Test

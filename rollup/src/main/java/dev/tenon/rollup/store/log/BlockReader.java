@@ -93,14 +93,26 @@ final class BlockReader implements Closeable {
     ByteBuffer in = ByteBuffer.wrap(records, 0, length).order(ByteOrder.LITTLE_ENDIAN);
     try {
       boolean inShard = false;
+      boolean wanted = false;
       while (in.hasRemaining()) {
         int kind = in.get();
         require(inShard || kind == Blocks.SHARD || kind == Blocks.DROP);
         switch (kind) {
-          case Blocks.SHARD ->
-              changes.shard(in.getLong(), below(shards, in.get()), in.getLong(), in.getLong());
-          case Blocks.PUT -> changes.put(sized(in), sized(in));
-          case Blocks.DELETE -> changes.delete(sized(in));
+          case Blocks.SHARD -> wanted = enterShard(in, shards, changes);
+          case Blocks.PUT -> {
+            if (wanted) {
+              changes.put(sized(in), sized(in));
+            } else {
+              skipSized(in);
+              skipSized(in);
+            }
+          }
+          case Blocks.DELETE -> {
+            byte[] key = sized(in);
+            if (wanted) {
+              changes.delete(key);
+            }
+          }
           case Blocks.DROP -> changes.drop(in.getLong());
           default -> throw malformed();
         }
@@ -109,6 +121,19 @@ final class BlockReader implements Closeable {
     } catch (BufferUnderflowException e) {
       throw malformed();
     }
+  }
+
+  /** Returns whether its entries are wanted. */
+  private boolean enterShard(ByteBuffer in, int shards, Changes changes) {
+    long space = in.getLong();
+    int index = below(shards, in.get());
+    long entries = in.getLong();
+    long bytes = in.getLong();
+    boolean wanted = changes.wants(index);
+    if (wanted) {
+      changes.shard(space, index, entries, bytes);
+    }
+    return wanted;
   }
 
   TenonException broken() {
@@ -125,10 +150,19 @@ final class BlockReader implements Closeable {
   }
 
   private byte[] sized(ByteBuffer in) {
-    int size = in.getInt();
-    byte[] bytes = new byte[below(in.remaining() + 1, size)];
+    byte[] bytes = new byte[size(in)];
     in.get(bytes);
     return bytes;
+  }
+
+  private void skipSized(ByteBuffer in) {
+    int size = size(in);
+    in.position(in.position() + size);
+  }
+
+  private int size(ByteBuffer in) {
+    int size = in.getInt();
+    return below(in.remaining() + 1, size);
   }
 
   private int below(int bound, int value) {

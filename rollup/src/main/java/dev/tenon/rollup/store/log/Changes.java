@@ -2,6 +2,11 @@ package dev.tenon.rollup.store.log;
 
 /** What a log or a snapshot says, in order. */
 public interface Changes {
+  /** A file's reader passes over the shards that are not wanted. */
+  default boolean wants(int shardIndex) {
+    return true;
+  }
+
   /** Names the shard of the puts and deletes that follow, and about how much it holds in all. */
   void shard(long space, int index, long entries, long bytes);
 

@@ -65,13 +65,14 @@ public final class DataFolder implements AutoCloseable {
   /**
    * Replays the stored state, makes it durable and readies the log. Called once, first.
    *
-   * @param loader is told how many bytes there are to replay, and gives what they are replayed into
+   * @param loaders is told how many bytes there are to replay, and gives what they are replayed
+   *     into, side by side
    */
-  public void recover(LongFunction<Changes> loader) {
+  public void recover(LongFunction<List<Changes>> loaders) {
     try {
       List<FileName> files = FileName.list(disk);
       History history = new History(disk, files, FileHeader.NO_CEILING);
-      history.replay(shards, loader.apply(history.bytes()));
+      history.replaySideBySide(shards, loaders.apply(history.bytes()));
       history.makeDurable();
       for (FileName file : files) {
         if (file.isDraft()) {

@@ -1,13 +1,19 @@
 package dev.tenon.rollup.store.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.store.disk.Disk;
 import dev.tenon.rollup.store.disk.DiskFile;
+import dev.tenon.rollup.thread.Daemons;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +90,40 @@ final class History {
           reader.decode(shards, changes);
         }
       }
+    }
+  }
+
+  /** Replays into each on a thread of its own. Even if one fails, all have ended by the return. */
+  void replaySideBySide(int shards, List<Changes> takers) throws IOException {
+    List<CompletableFuture<Void>> others =
+        takers.stream()
+            .skip(1)
+            .map(
+                taker ->
+                    CompletableFuture.runAsync(
+                        () -> replayUnchecked(shards, taker),
+                        work -> Daemons.thread("tenon-loader", work).start()))
+            .toList();
+    try {
+      replay(shards, takers.get(0));
+    } finally {
+      others.forEach(other -> other.exceptionally(failure -> null).join());
+    }
+    try {
+      others.forEach(CompletableFuture::join);
+    } catch (CompletionException failed) {
+      if (failed.getCause() instanceof UncheckedIOException unreadable) {
+        throw requireNonNull(unreadable.getCause());
+      }
+      throw failed.getCause() instanceof RuntimeException cause ? cause : failed;
+    }
+  }
+
+  private void replayUnchecked(int shards, Changes changes) {
+    try {
+      replay(shards, changes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A map sized for one {@link Load}, which tolerates a few times that. It has a power of two of
- * segments, chosen by a hash's low bits. Its owner keeps readers out of a segment while it writes there. Values are
- * smaller than 64 KiB.
+ * segments, chosen by a hash's low bits. Its owner keeps readers out of a segment while it writes
+ * there. Values are smaller than 64 KiB.
  */
 interface FixedMap {
   int segments();
