@@ -180,6 +180,8 @@ class RoutesIT {
           /v1/tables/profile/rows?fresh=true   | 404 | UNKNOWN_RELATION   | profiles
           /v1/tables/profiles/explain/1234     | 404 | ROW_NOT_FOUND      | 1234
           /v1/tables/profiles/row              | 404 | UNKNOWN_ROUTE      | mean /v1/tables/profiles/rows?
+          /v1/collections/profiles/all/of/it   | 404 | UNKNOWN_ROUTE      | collections share GET /v1/tables/
+          /v1/tables/profiles/rows/1234        | 404 | ROW_NOT_FOUND      | explain in place of rows
           /nowhere                             | 404 | UNKNOWN_ROUTE      | POST /v1/sql
           /v1/sql                              | 405 | METHOD_NOT_ALLOWED | POST
           /v1/tables/profiles/rows/1?frehs=1   | 400 | INVALID_REQUEST    | mean fresh?
