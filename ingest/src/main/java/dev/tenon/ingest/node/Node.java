@@ -28,7 +28,7 @@ public final class Node extends SteppedEngine implements AutoCloseable {
   private final Workers workers;
   private final ExecutorService background;
   private final Semaphore wakeUps;
-  private final Thread thread = Daemons.thread("tenon-node", this::run);
+  private final Thread thread = Daemons.yielding(Daemons.named("tenon-node")).newThread(this::run);
   private final CompletableFuture<TenonException> failure = new CompletableFuture<>();
   private volatile boolean running = true;
 
@@ -48,7 +48,8 @@ public final class Node extends SteppedEngine implements AutoCloseable {
 
   public static Node start(Store store, Broker broker, NodeOptions options, MeterRegistry meters) {
     // As many threads as there are tasks that block: a sync, a snapshot, each publisher, replies.
-    ExecutorService background = Executors.newCachedThreadPool(Daemons.named("tenon-background"));
+    ExecutorService background =
+        Executors.newCachedThreadPool(Daemons.yielding(Daemons.named("tenon-background")));
     Node node =
         new Node(
             store,

@@ -26,7 +26,9 @@ final class Workers implements Parallel, AutoCloseable {
 
   Workers(int threads) {
     helpers = threads - 1;
-    pool = Executors.newFixedThreadPool(Math.max(1, helpers), Daemons.named("tenon-worker"));
+    pool =
+        Executors.newFixedThreadPool(
+            Math.max(1, helpers), Daemons.yielding(Daemons.named("tenon-worker")));
   }
 
   @Override

@@ -193,10 +193,12 @@ final class TableRoutes {
         .build();
   }
 
-  private static TenonException noRow(Relation relation, String lack, List<Value> key, String remedy) {
+  private static TenonException noRow(
+      Relation relation, String lack, List<Value> key, String remedy) {
     String shown = Json.excerpt(key.size() == 1 ? key.get(0) : ArrayValue.of(key));
     return new TenonException(
-        ErrorCode.ROW_NOT_FOUND, relation.job().name() + " has " + lack + " under " + shown + "." + remedy);
+        ErrorCode.ROW_NOT_FOUND,
+        relation.job().name() + " has " + lack + " under " + shown + "." + remedy);
   }
 
   private static TenonException tooManyKeys() {
