@@ -108,7 +108,7 @@ class BrokerOutageIT {
 
   private static void assertSaysWhy(TestDaemon tenon) {
     assertThat(tenon.get("/v1/tables/c/rows/1?fresh").refusal(503, "NOT_FRESH"))
-        .contains("where s ends", SILENT);
+        .contains("s may be behind", SILENT);
     await()
         .atMost(PATIENCE)
         .untilAsserted(() -> assertThat(tenon.get("/readyz").text()).contains(SILENT));
