@@ -36,6 +36,7 @@ public final class RunningJob {
 
   private final Surroundings surroundings;
   private final List<RunningInput> inputs = new ArrayList<>();
+  private final Ledger ledger;
   private final Intake intake;
   private final InitialLoad initialLoad;
   private final Outbox outbox;
@@ -63,7 +64,7 @@ public final class RunningJob {
   private RunningJob(Job job, Surroundings surroundings, @Nullable RunningJob earlier) {
     this.job = job;
     this.surroundings = surroundings;
-    Ledger ledger = new Ledger(space(job, 0, surroundings).shard(0));
+    ledger = new Ledger(space(job, 0, surroundings).shard(0));
     outbox =
         earlier != null
             ? earlier.outbox
@@ -264,6 +265,10 @@ public final class RunningJob {
   }
 
   public boolean publish() {
+    if (publication != null) {
+      // The outbox empties and fills with each commit of a load.
+      ledger.shard().keepRoom(!loaded || !published().loaded);
+    }
     return outbox.step();
   }
 
@@ -285,10 +290,14 @@ public final class RunningJob {
 
   public void flushOutput() {
     if (publication != null) {
-      publication.flush(((RelationInput) inputs.get(0)).upstream(), surroundings.parallel());
+      publication.flush(published(), surroundings.parallel());
     } else if (output != null) {
       output.flush();
     }
+  }
+
+  private RunningJob published() {
+    return ((RelationInput) inputs.get(0)).upstream();
   }
 
   /** Puts all that is not yet in the store there, and returns what to do once that is durable. */

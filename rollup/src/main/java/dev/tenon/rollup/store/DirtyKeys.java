@@ -1,7 +1,5 @@
 package dev.tenon.rollup.store;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.rollup.bytes.ByteReader;
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.bytes.Prefetch;
@@ -107,12 +105,10 @@ final class DirtyKeys {
   }
 
   private void sweep(long since, Changes out) {
-    EntryTable.Visitor copier =
-        (key, value) ->
-            out.put(key, requireNonNull(new Found(key, value.get()).valueFrom(table::get)));
     long position = 0;
     do {
-      position = table.visitSegment(position, since, copier);
+      position =
+          table.visitSegment(position, since, entry -> out.put(entry.key(), entry::writeValueTo));
     } while (position != 0);
   }
 

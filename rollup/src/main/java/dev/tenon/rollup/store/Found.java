@@ -2,15 +2,14 @@ package dev.tenon.rollup.store;
 
 import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.store.map.EntryTable;
-import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An entry met in a segment. Large values stay behind, so that a segment's worth is always small.
  */
 record Found(byte[] key, byte @Nullable [] smallValue) {
-  static EntryTable.Visitor into(Collection<Found> found) {
-    return (key, value) -> found.add(new Found(key, value.get()));
+  static Found of(EntryTable.Visited entry) {
+    return new Found(entry.key(), entry.smallValue());
   }
 
   /** Null if the value was large and has been deleted since. */

@@ -12,9 +12,7 @@ import dev.tenon.rollup.store.map.HashedKey;
 import dev.tenon.rollup.store.map.Load;
 import dev.tenon.rollup.store.map.MapFactory;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -39,14 +37,6 @@ public final class Shard implements State {
 
   public record Entry(byte[] key, byte[] value) {}
 
-  private record Placed(long position, Found found) implements Comparable<Placed> {
-    @Override
-    public int compareTo(Placed other) {
-      int order = Long.compareUnsigned(position, other.position);
-      return order != 0 ? order : Arrays.compareUnsigned(found.key(), other.found.key());
-    }
-  }
-
   private record Usage(Load load, long bytes, long memoryBytes) {}
 
   private final long spaceId;
@@ -65,6 +55,7 @@ public final class Shard implements State {
   private long stamp;
   private long newlyDirty;
   private boolean dropped;
+  private volatile boolean keepsRoom;
   private volatile boolean closed;
   private volatile LongSupplier entriesToCome = () -> 0;
   private volatile Usage usage = new Usage(new Load(0, 0), 0, 0);
@@ -94,7 +85,9 @@ public final class Shard implements State {
       }
       table.growIfFull(entriesToCome);
       writeExclusively(work);
-      giveMemoryBack();
+      if (!keepsRoom) {
+        giveMemoryBack();
+      }
     } finally {
       publishUsage();
       ownership.unlock();
@@ -201,12 +194,13 @@ public final class Shard implements State {
           boolean wantsMore = true;
           long last = position;
           for (Placed placed : segment) {
-            if (!wantsMore && placed.position != last) {
-              return placed.position;
+            if (!wantsMore && placed.position() != last) {
+              return placed.position();
             }
-            last = placed.position;
+            last = placed.position();
             wantsMore =
-                taker.test(placed.found.key(), requireNonNull(placed.found.valueFrom(table::get)));
+                taker.test(
+                    placed.found().key(), requireNonNull(placed.found().valueFrom(table::get)));
           }
           return end;
         });
@@ -217,14 +211,22 @@ public final class Shard implements State {
         table.visitSegment(
             position,
             EntryTable.ABSENT,
-            (key, value) -> {
-              HashedKey place = HashedKey.of(key);
+            entry -> {
+              Found found = Found.of(entry);
+              HashedKey place = HashedKey.of(found.key());
               if (after == null || place.compareTo(after) > 0) {
-                segment.add(new Placed(place.position(), new Found(key, value.get())));
+                segment.add(new Placed(place.position(), found));
               }
             });
-    Collections.sort(segment);
+    Placed.sort(segment);
     return end;
+  }
+
+  /** While true, a map that empties keeps its memory, since it is about to fill again. */
+  public void keepRoom(boolean wanted) {
+    if (keepsRoom != wanted) {
+      write(() -> keepsRoom = wanted);
+    }
   }
 
   void expect(LongSupplier entries) {
@@ -245,7 +247,9 @@ public final class Shard implements State {
 
   /** For a snapshot: see {@link EntryTable#visitSegment}. */
   long collectSegment(long position, Collection<Found> found) {
-    return read(unused -> table.visitSegment(position, EntryTable.ABSENT, Found.into(found)));
+    return read(
+        unused ->
+            table.visitSegment(position, EntryTable.ABSENT, entry -> found.add(Found.of(entry))));
   }
 
   void introduce(Changes out) {

@@ -296,6 +296,20 @@ class ShardTest {
     }
   }
 
+  @Test
+  void aShardThatKeepsItsRoomGivesItBackWhenItNoLongerDoes() {
+    try (Store store = open(Backing.MEMORY)) {
+      Shard shard = store.space(1).shard(0);
+      shard.keepRoom(true);
+      shard.put(bytes("batch"), writerOf(new byte[10_000_000]));
+      shard.delete(bytes("batch"));
+      assertThat(store.memoryBytes()).isGreaterThan(10_000_000);
+
+      shard.keepRoom(false);
+      assertThat(store.memoryBytes()).isLessThan(1_000_000);
+    }
+  }
+
   private static void writeRound(Shard shard, int round) {
     shard.write(
         () -> {

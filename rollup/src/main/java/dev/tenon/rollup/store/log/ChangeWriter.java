@@ -3,6 +3,7 @@ package dev.tenon.rollup.store.log;
 import dev.tenon.rollup.bytes.ByteWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.function.Consumer;
 
 /** Gathers one thread's changes into blocks. A failed write throws UncheckedIOException. */
 public final class ChangeWriter implements Changes {
@@ -30,9 +31,16 @@ public final class ChangeWriter implements Changes {
 
   @Override
   public void put(byte[] key, byte[] value) {
+    put(key, out -> out.writeBytes(value));
+  }
+
+  @Override
+  public void put(byte[] key, Consumer<ByteWriter> value) {
     startEntry(Blocks.PUT, key);
-    block.writeInt(value.length);
-    block.writeBytes(value);
+    block.writeInt(0);
+    int start = block.size();
+    value.accept(block);
+    block.setInt(start - Integer.BYTES, block.size() - start);
   }
 
   @Override

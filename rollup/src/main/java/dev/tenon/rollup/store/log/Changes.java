@@ -1,5 +1,8 @@
 package dev.tenon.rollup.store.log;
 
+import dev.tenon.rollup.bytes.ByteWriter;
+import java.util.function.Consumer;
+
 /** What a log or a snapshot says, in order. */
 public interface Changes {
   /** A file's reader passes over the shards that are not wanted. */
@@ -11,6 +14,13 @@ public interface Changes {
   void shard(long space, int index, long entries, long bytes);
 
   void put(byte[] key, byte[] value);
+
+  /** For a value that is not in an array yet, and may then be spared one. */
+  default void put(byte[] key, Consumer<ByteWriter> value) {
+    ByteWriter out = new ByteWriter();
+    value.accept(out);
+    put(key, out.toByteArray());
+  }
 
   void delete(byte[] key);
 

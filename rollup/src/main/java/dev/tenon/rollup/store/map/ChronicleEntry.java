@@ -37,6 +37,16 @@ final class ChronicleEntry implements Stored {
     return ((before + Long.BYTES + valueBytes + chunkBytes - 1) & -chunkBytes) - before;
   }
 
+  static int bytesFor(int keyBytes, int roomBytes) {
+    return varintBytes(keyBytes) + keyBytes + varintBytes(roomBytes) + roomBytes;
+  }
+
+  static void write(long start, byte[] key, int roomBytes, Content content) {
+    long keyAddress = writeVarint(start, key.length);
+    MEMORY.writeBytes(keyAddress, key, 0, key.length);
+    writeRoom(writeVarint(keyAddress + key.length, roomBytes), content);
+  }
+
   static void writeRoom(long room, Content content) {
     MEMORY.writeLong(room, content.tag() << SIZE_BITS | content.length());
     MEMORY.writeBytes(room + Long.BYTES, content.source(), content.offset(), content.length());
@@ -50,6 +60,10 @@ final class ChronicleEntry implements Stored {
 
   void overwrite(Content content) {
     writeRoom(room, content);
+  }
+
+  long start() {
+    return start;
   }
 
   int roomBytes() {
@@ -99,6 +113,11 @@ final class ChronicleEntry implements Stored {
     return copy(room + Long.BYTES, valueLength());
   }
 
+  @Override
+  public void copyValueTo(byte[] target, int offset) {
+    MEMORY.readBytes(room + Long.BYTES, target, offset, valueLength());
+  }
+
   private long keyAddress() {
     return start + varintBytes(keyBytes);
   }
@@ -118,6 +137,17 @@ final class ChronicleEntry implements Stored {
         return value;
       }
     }
+  }
+
+  /** Returns where it ends. */
+  private static long writeVarint(long address, int value) {
+    long next = address;
+    int rest = value;
+    for (; rest >= 0x80; rest >>>= 7) {
+      MEMORY.writeByte(next++, (byte) (rest | 0x80));
+    }
+    MEMORY.writeByte(next, (byte) rest);
+    return next + 1;
   }
 
   private static int varintBytes(int value) {

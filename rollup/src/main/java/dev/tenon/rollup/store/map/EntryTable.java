@@ -8,6 +8,7 @@ import dev.tenon.rollup.error.ErrorCode;
 import dev.tenon.rollup.error.TenonException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +39,35 @@ public final class EntryTable {
   private final GrowingMap pieces;
   private long nextPiece;
 
-  /** Is shown entries. A value in pieces comes as null, for {@link #get} to fetch afterwards. */
-  public interface Visitor {
-    /** {@code value} copies the value out, and works only during the call. */
-    void visit(byte[] key, Supplier<byte @Nullable []> value);
+  /** An entry that is being visited. It is valid only during that call. */
+  public final class Visited {
+    private final Stored head;
+    private final @Nullable Pieces split;
+
+    private Visited(Stored head) {
+      this.head = head;
+      split = Pieces.of(head);
+    }
+
+    public byte[] key() {
+      return head.key();
+    }
+
+    /** Null if it lies in pieces, for {@link #get} to fetch afterwards. */
+    public byte @Nullable [] smallValue() {
+      return split == null ? head.value() : null;
+    }
+
+    public void writeValueTo(ByteWriter out) {
+      int length = split == null ? head.valueLength() : split.length();
+      byte[] target = out.arrayWithRoom(length);
+      if (split == null) {
+        head.copyValueTo(target, out.size());
+      } else {
+        join(split, target, out.size());
+      }
+      out.truncate(out.size() + length);
+    }
   }
 
   private record Pieces(long first, int length) {
@@ -133,15 +159,14 @@ public final class EntryTable {
    * Visits, in no order, the entries stamped after {@code since} in the segment that covers a
    * {@link HashedKey#position}. Returns where the next segment starts, which is 0 after the last.
    */
-  public long visitSegment(long position, long since, Visitor visitor) {
+  public long visitSegment(long position, long since, Consumer<Visited> visitor) {
     FixedMap map = heads.current();
     int mask = map.segments() - 1;
     map.forEach(
         (int) Long.reverse(position) & mask,
         entry -> {
-          long tag = entry.tag();
-          if (tag >>> 1 > since) {
-            visitor.visit(entry.key(), () -> (tag & IN_PIECES) == 0 ? entry.value() : null);
+          if (entry.tag() >>> 1 > since) {
+            visitor.accept(new Visited(entry));
           }
         });
     return (position | ~Long.reverse(mask)) + 1;
@@ -207,11 +232,15 @@ public final class EntryTable {
 
   private byte[] join(Pieces split) {
     byte[] value = new byte[split.length()];
-    for (int offset = 0; offset < value.length; offset += PIECE_BYTES) {
-      Stored piece = requireNonNull(pieces.current().find(HashedKey.of(split.keyAt(offset))));
-      System.arraycopy(piece.value(), 0, value, offset, piece.valueLength());
-    }
+    join(split, value, 0);
     return value;
+  }
+
+  private void join(Pieces split, byte[] target, int start) {
+    for (int offset = 0; offset < split.length(); offset += PIECE_BYTES) {
+      requireNonNull(pieces.current().find(HashedKey.of(split.keyAt(offset))))
+          .copyValueTo(target, start + offset);
+    }
   }
 
   private void discard(@Nullable Pieces split) {

@@ -22,6 +22,11 @@ final class HeapMap implements FixedMap {
     public int valueLength() {
       return value.length;
     }
+
+    @Override
+    public void copyValueTo(byte[] target, int offset) {
+      System.arraycopy(value, 0, target, offset, value.length);
+    }
   }
 
   HeapMap(Load capacity) {

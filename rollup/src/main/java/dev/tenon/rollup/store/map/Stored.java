@@ -10,4 +10,6 @@ interface Stored {
   int valueLength();
 
   byte[] value();
+
+  void copyValueTo(byte[] target, int offset);
 }

@@ -1,0 +1,29 @@
+package dev.tenon.rollup.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class PlacedTest {
+  @Test
+  void sortsAsTheGeneralSortDoesWhateverBitsThePositionsShare() {
+    Random random = new Random(1);
+    for (int round = 0; round < 2_000; round++) {
+      long shared = random.nextLong();
+      long varying = round % 50 == 0 ? 0 : -1L >>> random.nextInt(Long.SIZE);
+      List<Placed> entries = new ArrayList<>();
+      for (int i = random.nextInt(100); i > 0; i--) {
+        byte[] key = {(byte) (3 * i)};
+        entries.add(new Placed(shared ^ (random.nextLong() & varying), new Found(key, null)));
+      }
+      List<Placed> expected = entries.stream().sorted().toList();
+
+      Placed.sort(entries);
+
+      assertThat(entries).isEqualTo(expected);
+    }
+  }
+}
