@@ -13,34 +13,44 @@ import net.openhft.chronicle.map.ChronicleMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a Chronicle Map's entries where they lie. Chronicle's contexts cost more than the search
- * itself, mostly for locks that a shard's own make needless, and they cannot prefetch. A segment is
- * a chain of tiers, nearly always one:
+ * Finds and places a Chronicle Map's entries in its memory. Chronicle's contexts cost several times
+ * the work itself, mostly for locks that a shard's own make needless, and they cannot prefetch. A
+ * segment is a chain of tiers, nearly always one:
  *
  * <pre>
  * tier:  hash table of (part of the hash, chunk number) | counters | a bit for each used chunk | chunks
  * </pre>
  *
- * It changes none of that: Chronicle adds, moves and removes all entries.
+ * The map stays as Chronicle would have left it. Chronicle removes entries, places large ones, and
+ * takes over a segment that has outgrown its first tier.
  */
 final class ChronicleLayout {
   private static final Memory MEMORY = OS.memory();
+  private static final BigSegmentHeader HEADERS = BigSegmentHeader.INSTANCE;
   private static final long NOWHERE = 0;
+  private static final long PAGE_BYTES = OS.pageSize();
 
   private final VanillaChronicleHash<?, ?, ?, ?> map;
   private final CompactOffHeapLinearHashTable table;
   private final HashSplitting splitting;
+  private final long firstHeader;
+  private final long headerBytes;
   private final long firstSegment;
   private final long usedBitsOffset;
   private final long chunksOffset;
+  private final int chunkBits;
 
+  /** The size of its chunks must be a power of two. */
   ChronicleLayout(ChronicleMap<?, ?> chronicle) {
     map = (VanillaChronicleHash<?, ?, ?, ?>) chronicle;
     table = map.hashLookup;
     splitting = map.hashSplitting;
+    firstHeader = map.segmentHeaderAddress(0);
+    headerBytes = map.segmentHeaderAddress(1) - firstHeader;
     firstSegment = map.segmentBaseAddr(0);
     usedBitsOffset = map.tierHashLookupOuterSize + VanillaChronicleHash.TIER_COUNTERS_AREA_SIZE;
     chunksOffset = usedBitsOffset + map.tierFreeListOuterSize + map.tierEntrySpaceInnerOffset;
+    chunkBits = Long.numberOfTrailingZeros(map.chunkSize);
   }
 
   @Nullable ChronicleEntry find(HashedKey key) {
@@ -62,41 +72,109 @@ final class ChronicleLayout {
   /** Visits a segment's entries in their order in memory, which the processor fetches ahead. */
   void forEach(int segment, Consumer<Stored> visitor) {
     for (long tier = firstTier(segment); tier != NOWHERE; tier = tierAfter(tier, segment)) {
-      long chunk = 0;
-      while (chunk < map.actualChunksPerSegmentTier) {
-        long used =
-            MEMORY.readLong(tier + usedBitsOffset + chunk / Long.SIZE * Long.BYTES) >>> chunk;
-        if (used == 0) {
-          chunk = (chunk | (Long.SIZE - 1)) + 1;
-        } else {
-          chunk += Long.numberOfTrailingZeros(used);
-          ChronicleEntry entry = new ChronicleEntry(addressOf(tier, chunk));
-          visitor.accept(entry);
-          chunk += map.inChunks(entry.occupiedBytes());
-        }
+      UsedChunks used = usedChunksOf(tier);
+      for (long chunk = used.nextUsed(0); chunk != UsedChunks.NONE; ) {
+        ChronicleEntry entry = new ChronicleEntry(addressOf(tier, chunk));
+        visitor.accept(entry);
+        chunk = used.nextUsed(chunk + chunksFor(entry.occupiedBytes()));
       }
     }
   }
 
   /**
-   * Brings the entries that these hashes probably belong to into the cache: see {@link Prefetch}.
+   * Gives the key an entry with this room, in the lowest chunks that are free. Returns false, and
+   * changes nothing, if that is for Chronicle to do.
+   *
+   * @param former the key's entry, whose chunks it frees
+   */
+  boolean place(HashedKey key, @Nullable ChronicleEntry former, int roomBytes, Content content) {
+    int segment = splitting.segmentIndex(key.hash());
+    long header = headerOf(segment);
+    long entries = HEADERS.entries(header) + (former == null ? 1 : 0);
+    int length = chunksFor(ChronicleEntry.bytesFor(key.bytes().length, roomBytes));
+    int formerLength = former == null ? 0 : chunksFor(former.occupiedBytes());
+    if (HEADERS.nextTierIndex(header) != 0
+        || entries > map.maxEntriesPerHashLookup
+        || Math.max(length, formerLength) > UsedChunks.LONGEST_RUN) {
+      return false;
+    }
+    long tier = firstTier(segment);
+    UsedChunks used = usedChunksOf(tier);
+    long lowestFree = HEADERS.lowestPossiblyFreeChunk(header);
+    long chunk = used.nextFree(lowestFree, length);
+    if (chunk == UsedChunks.NONE) {
+      return false;
+    }
+    long firstHole = used.nextFree(lowestFree, 1);
+    lowestFree = firstHole < chunk ? firstHole : chunk + length;
+    used.flip(chunk, length);
+    long formerChunk = UsedChunks.NONE;
+    if (former != null) {
+      formerChunk = (former.start() - addressOf(tier, 0)) >>> chunkBits;
+      used.flip(formerChunk, formerLength);
+      lowestFree = Math.min(lowestFree, formerChunk);
+    }
+    ChronicleEntry.write(addressOf(tier, chunk), key.bytes(), roomBytes, content);
+    long part = partOf(key.hash());
+    table.writeEntry(tier, positionOf(formerChunk, part, tier), table.entry(part, chunk));
+    HEADERS.entries(header, entries);
+    HEADERS.lowestPossiblyFreeChunk(header, lowestFree);
+    return true;
+  }
+
+  /** The place in the hash table that points to this chunk, or else the empty one that is next. */
+  private long positionOf(long chunk, long part, long tier) {
+    for (long position = table.hlPos(part); ; position = table.step(position)) {
+      long slot = table.readEntry(tier, position);
+      if (table.empty(slot) || table.value(slot) == chunk) {
+        return position;
+      }
+    }
+  }
+
+  private UsedChunks usedChunksOf(long tier) {
+    return new UsedChunks(tier + usedBitsOffset, map.actualChunksPerSegmentTier);
+  }
+
+  private int chunksFor(long bytes) {
+    return (int) ((bytes + map.chunkSize - 1) >>> chunkBits);
+  }
+
+  /**
+   * Brings the entries that these hashes probably belong to into the cache, or the chunks that they
+   * will probably get: see {@link Prefetch}.
    */
   void prefetch(long[] hashes, int entryBytes) {
     long sum = 0;
     for (long hash : hashes) {
       sum += table.readEntry(segmentOf(hash), table.hlPos(partOf(hash)));
-    }
-    long[] starts = new long[hashes.length];
-    for (int i = 0; i < hashes.length; i++) {
-      starts[i] = firstCandidate(hashes[i]);
+      sum += HEADERS.entries(headerOf(splitting.segmentIndex(hash)));
     }
     int span = Math.min(entryBytes, Prefetch.MOST_BYTES) + Prefetch.CACHE_LINE_BYTES;
+    long[] starts = new long[hashes.length];
+    long[] ends = new long[hashes.length];
+    int[] newcomers = new int[Prefetch.BATCH];
     for (int i = 0; i < hashes.length; i++) {
-      if (starts[i] != NOWHERE) {
-        long end = Math.min(starts[i] + span, segmentOf(hashes[i]) + map.tierSize);
-        for (long address = starts[i]; address < end; address += Prefetch.CACHE_LINE_BYTES) {
-          sum += MEMORY.readByte(address);
-        }
+      int segment = splitting.segmentIndex(hashes[i]);
+      long tier = firstTier(segment);
+      long limit = tier + map.tierSize;
+      starts[i] = firstCandidate(hashes[i]);
+      if (starts[i] == NOWHERE) {
+        long chunk =
+            Math.min(
+                HEADERS.lowestPossiblyFreeChunk(headerOf(segment)),
+                map.actualChunksPerSegmentTier - 1);
+        sum += usedChunksOf(tier).wordOf(chunk);
+        long free = addressOf(tier, chunk);
+        starts[i] = free + (long) span * newcomers[segment % newcomers.length]++;
+        // Reading a page before its first write would cost a second, slower fault.
+        limit = Math.min(limit, (free + PAGE_BYTES - 1) & -PAGE_BYTES);
+      }
+      ends[i] = Math.min(starts[i] + span, limit);
+    }
+    for (int i = 0; i < hashes.length; i++) {
+      for (long address = starts[i]; address < ends[i]; address += Prefetch.CACHE_LINE_BYTES) {
+        sum += MEMORY.readByte(address);
       }
     }
     Prefetch.keep(sum);
@@ -123,6 +201,10 @@ final class ChronicleLayout {
     return addressOf(tier, table.value(table.readEntry(tier, position)));
   }
 
+  private long headerOf(int segment) {
+    return firstHeader + segment * headerBytes;
+  }
+
   private long firstTier(int segment) {
     return firstSegment + segment * map.tierSize;
   }
@@ -130,7 +212,7 @@ final class ChronicleLayout {
   private long tierAfter(long tier, int segment) {
     long index =
         tier == firstTier(segment)
-            ? BigSegmentHeader.INSTANCE.nextTierIndex(map.segmentHeaderAddress(segment))
+            ? HEADERS.nextTierIndex(headerOf(segment))
             : TierCountersArea.nextTierIndex(tier + map.tierHashLookupOuterSize);
     return index == 0 ? NOWHERE : map.tierIndexToBaseAddr(index);
   }

@@ -9,7 +9,7 @@ final class Foresight {
   private static final long LARGE_BYTES = 16 << 20;
 
   /** A map of fewer entries does not yet tell whether the records to come have new keys. */
-  private static final long LEAST_ENTRIES = 512;
+  private static final long LEAST_ENTRIES = 32;
 
   /** If they do not after all, the index is wasted: at most 2 MB, or half of what the map holds. */
   private static final long WASTE_ALLOWED_BYTES = 2 << 20;

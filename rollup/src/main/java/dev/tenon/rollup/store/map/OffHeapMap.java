@@ -24,9 +24,9 @@ final class OffHeapMap implements FixedMap {
   /** Fewer cost more cache misses and part-used pages; more, and a short scan reads too much. */
   private static final Load SEGMENT = new Load(2_048, 1 << 20);
 
-  private static final int CHUNKS_PER_ENTRY = 2;
+  private static final int CHUNKS_PER_ENTRY = 4;
   private static final int SMALLEST_CHUNK_BYTES = 8;
-  private static final int LARGEST_CHUNK_BYTES = 256;
+  private static final int LARGEST_CHUNK_BYTES = 512;
 
   /** An entry must fit in one tier. */
   private static final int SMALLEST_TIER_BYTES =
@@ -72,7 +72,8 @@ final class OffHeapMap implements FixedMap {
         ChronicleMap.of(byte[].class, byte[].class)
             .entries(capacity.entries())
             .actualSegments(segments)
-            .entriesPerSegment(tier.entries())
+            // Chronicle adds headroom of its own to a hash table, all of whose pages get touched.
+            .entriesPerSegment(capacity.entries() / segments + 1)
             .actualChunkSize(chunkBytes)
             .actualChunksPerSegmentTier(tierChunks)
             .maxBloatFactor(MOST_TIERS_PER_SEGMENT)
@@ -94,17 +95,19 @@ final class OffHeapMap implements FixedMap {
 
   @Override
   public void put(HashedKey key, @Nullable Stored former, Content content) {
-    if (former instanceof ChronicleEntry entry && entry.suits(content, chunkBytes)) {
+    ChronicleEntry entry = (ChronicleEntry) former;
+    if (entry != null && entry.suits(content, chunkBytes)) {
       entry.overwrite(content);
       return;
     }
     int roomBytes =
         ChronicleEntry.roomFor(
             key.bytes().length, content.length() + content.spareBytes(), chunkBytes);
-    heldBytes +=
-        roomBytes
-            - (former instanceof ChronicleEntry entry ? entry.roomBytes() : -bytesBeside(key));
+    heldBytes += roomBytes - (entry != null ? entry.roomBytes() : -bytesBeside(key));
     peakBytes = Math.max(peakBytes, heldBytes);
+    if (layout.place(key, entry, roomBytes, content)) {
+      return;
+    }
     Data<byte[]> room = new ChronicleData.OfRoom(roomBytes, content);
     try (ExternalMapQueryContext<byte[], byte[], ?> context = openToWrite(key)) {
       if (former == null) {

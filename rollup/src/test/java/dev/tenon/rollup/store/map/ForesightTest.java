@@ -32,7 +32,7 @@ class ForesightTest {
 
   @Test
   void aFewEntriesSayNothingAboutTheBacklog() {
-    Load few = new Load(100, 30_000);
+    Load few = new Load(20, 6_000);
 
     assertThat(Foresight.capacityAfter(few, 1_000_000)).isEqualTo(few.times(8));
   }
