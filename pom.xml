@@ -35,6 +35,7 @@
     <antlr.version>4.13.2</antlr.version>
     <jline.version>4.6.0</jline.version>
     <playwright.version>1.64.0</playwright.version>
+    <jna.version>5.18.1</jna.version>
     <kafka.version>4.4.0</kafka.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:EnumOrdinal:OFF -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -Xep:StringSplitter:OFF</errorprone.options>
     <!-- What Chronicle Map needs. The jar's manifest says the same. -->
@@ -101,6 +102,16 @@
             <artifactId>chronicle-analytics</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna</artifactId>
+        <version>${jna.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna-platform</artifactId>
+        <version>${jna.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>

@@ -26,7 +26,10 @@ public final class FolderDisk implements Disk {
   private static final boolean CAN_SYNC_FOLDERS =
       !System.getProperty("os.name", "").startsWith("Windows");
 
+  private static final String LOCK = "lock";
+
   private final Path folder;
+  private final PageCache cache = new PageCache(this::dataFiles);
 
   public FolderDisk(Path folder) {
     this.folder = folder.toAbsolutePath();
@@ -51,7 +54,7 @@ public final class FolderDisk implements Disk {
   }
 
   private static @Nullable Closeable lockAgainstOtherProcesses(Path identity) throws IOException {
-    FileChannel channel = FileChannel.open(identity.resolve("lock"), CREATE, WRITE);
+    FileChannel channel = FileChannel.open(identity.resolve(LOCK), CREATE, WRITE);
     boolean locked = false;
     try {
       locked = channel.tryLock() != null;
@@ -76,15 +79,24 @@ public final class FolderDisk implements Disk {
     }
   }
 
+  /** Never the lock, which opening and closing would give up. */
+  private List<Path> dataFiles() throws IOException {
+    return list().stream()
+        .filter(name -> !name.equals(LOCK))
+        .map(folder::resolve)
+        .filter(Files::isRegularFile)
+        .toList();
+  }
+
   @Override
   public DiskFile create(String name) throws IOException {
     return new ChannelFile(
-        FileChannel.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE));
+        FileChannel.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE), cache);
   }
 
   @Override
   public DiskFile open(String name) throws IOException {
-    return new ChannelFile(FileChannel.open(folder.resolve(name), READ, WRITE));
+    return new ChannelFile(FileChannel.open(folder.resolve(name), READ, WRITE), cache);
   }
 
   @Override
@@ -140,7 +152,7 @@ public final class FolderDisk implements Disk {
     }
   }
 
-  private record ChannelFile(FileChannel channel) implements DiskFile {
+  private record ChannelFile(FileChannel channel, PageCache cache) implements DiskFile {
     /** The JDK keeps, for each thread, a native buffer as large as its largest transfer. */
     private static final int TRANSFER_BYTES = 512 << 10;
 
@@ -168,6 +180,7 @@ public final class FolderDisk implements Disk {
       while (done < length) {
         done += channel.write(slice(source, done, length), position + done);
       }
+      cache.noteWritten(length);
     }
 
     private static ByteBuffer slice(byte[] array, int start, int end) {
