@@ -14,6 +14,9 @@ public final class ByteWriter {
 
   private static final int LARGEST_ARRAY_KEPT = 64 << 10;
 
+  /** Names and most values are no longer, and two words are copied sooner than a call is made. */
+  private static final int SHORT_BYTES = 2 * Long.BYTES;
+
   private byte[] array;
   private int size;
 
@@ -109,8 +112,15 @@ public final class ByteWriter {
   }
 
   public void writeBytes(byte[] source, int offset, int length) {
-    reserve(length);
-    System.arraycopy(source, offset, array, size, length);
+    if (length <= SHORT_BYTES
+        && offset <= source.length - SHORT_BYTES
+        && size <= array.length - SHORT_BYTES) {
+      LONG.set(array, size, (long) LONG.get(source, offset));
+      LONG.set(array, size + Long.BYTES, (long) LONG.get(source, offset + Long.BYTES));
+    } else {
+      reserve(length);
+      System.arraycopy(source, offset, array, size, length);
+    }
     size += length;
   }
 

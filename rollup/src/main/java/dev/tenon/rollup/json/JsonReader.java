@@ -27,6 +27,19 @@ public final class JsonReader {
 
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
+  /** A reader that is used once learns nothing, and one whose objects vary seldom tries. */
+  private static final int READS_BEFORE_LEARNING = 100;
+
+  /** A misfit may be found late and double the work, so a shape must fit two times in three. */
+  private static final int TRUST_LOST_BY_MISFIT = 2;
+
+  private static final int MOST_TRUST = 16;
+
+  private final JsonShape.Values values = this::readWithin;
+  private @Nullable JsonShape shape;
+  private int trustInShape;
+  private int readsWithoutShape;
+
   private final JsonScanner in = new JsonScanner();
   private ByteWriter out = new ByteWriter();
 
@@ -35,6 +48,9 @@ public final class JsonReader {
   private int[] starts = new int[16];
   private int[] firstNames = new int[16];
   private int depth;
+
+  /** The open objects that a shape is reading. */
+  private int levelsAround;
 
   /** Hashes of the names in the open objects, to notice cheaply that one may repeat. */
   private int[] nameHashes = new int[64];
@@ -108,27 +124,63 @@ public final class JsonReader {
       out = new ByteWriter();
     }
     out.truncate(0);
-    depth = 0;
-    nameCount = 0;
     namesMayRepeat = false;
     passedLimit = null;
-    boolean more = true;
-    while (more) {
-      more = beginValue() || endValue();
+    in.peek();
+    int start = in.position();
+    if (!readAsShaped()) {
+      readWithin(0);
     }
     if (passedLimit != null) {
       return Missing.ABSENT;
     }
     Value value = Encoding.valueAt(out.toByteArray(), 0);
-    return namesMayRepeat ? withLastOfEachName(value) : value;
+    if (namesMayRepeat) {
+      return withLastOfEachName(value);
+    }
+    if (shape == null && ++readsWithoutShape >= READS_BEFORE_LEARNING) {
+      learnShape(value, start);
+    }
+    return value;
+  }
+
+  private boolean readAsShaped() {
+    if (shape == null) {
+      return false;
+    }
+    boolean fits = shape.read(in, out, values);
+    trustInShape = Math.min(MOST_TRUST, trustInShape + (fits ? 1 : -TRUST_LOST_BY_MISFIT));
+    if (trustInShape < 0) {
+      shape = null;
+    }
+    return fits;
+  }
+
+  private void learnShape(Value lastRead, int start) {
+    readsWithoutShape = 0;
+    if (lastRead instanceof Document object && !object.isEmpty()) {
+      in.rewind(start);
+      shape = JsonShape.learn(object, in, values);
+      trustInShape = 2 * TRUST_LOST_BY_MISFIT;
+    }
+  }
+
+  private void readWithin(int levels) {
+    levelsAround = levels;
+    depth = 0;
+    nameCount = 0;
+    boolean more = true;
+    while (more) {
+      more = beginValue() || (depth > 0 && endValue());
+    }
   }
 
   /** Reads a whole value and returns false, or opens a container and returns true. */
   private boolean beginValue() {
     int next = in.peek();
     if (next == '"') {
-      in.advance();
       if (!in.copyPlainString(Encoding.SHORT_TEXT, out)) {
+        in.advance();
         in.readString();
         Encoding.writeText(out, in.string, in.stringStart, in.stringEnd);
       }
@@ -161,7 +213,7 @@ public final class JsonReader {
   }
 
   private boolean open(int tag, char closer) {
-    if (depth == Limits.NESTING_DEPTH) {
+    if (levelsAround + depth == Limits.NESTING_DEPTH) {
       passedLimit = "The document is nested more than " + Limits.NESTING_DEPTH + " levels deep.";
     }
     int start = Encoding.open(out, tag);
@@ -198,9 +250,10 @@ public final class JsonReader {
   }
 
   private void readName() {
-    expect('"', "a name in double quotes");
+    in.peek();
     int start = out.size();
     if (!in.copyPlainString(0, out)) {
+      expect('"', "a name in double quotes");
       in.readString();
       out.writeVarint(in.stringEnd - in.stringStart);
       out.writeBytes(in.string, in.stringStart, in.stringEnd - in.stringStart);

@@ -46,6 +46,31 @@ final class JsonScanner {
     return position;
   }
 
+  void rewind(int earlierPosition) {
+    position = earlierPosition;
+  }
+
+  /** What has been taken since {@code start}. */
+  Words textFrom(int start) {
+    return Words.of(text, start, position);
+  }
+
+  /** Takes {@code expected}, which holds no zero, if it is next. */
+  boolean takeWords(Words expected) {
+    int next = position;
+    for (long word : expected.whole()) {
+      if (wordAt(next) != word) {
+        return false;
+      }
+      next += Long.BYTES;
+    }
+    if (!expected.endWithStartOf(wordAt(next))) {
+      return false;
+    }
+    position += expected.byteCount();
+    return true;
+  }
+
   /** Skips white space and returns the next byte without taking it, or {@link #END}. */
   int peek() {
     int next = current();
@@ -93,13 +118,16 @@ final class JsonScanner {
   }
 
   /**
-   * Takes the string whose opening quote has been taken, if it is like most: ASCII, without escapes
-   * and under 128 bytes. It then writes a byte of {@code tag} plus the length, and the string.
+   * Takes a string if one is next and it is like most: ASCII, without escapes and under 128 bytes.
+   * It then writes a byte of {@code tag} plus the length, and the string.
    */
   boolean copyPlainString(int tag, ByteWriter out) {
+    if (current() != '"') {
+      return false;
+    }
     byte[] target = out.arrayWithRoom(1 + PLAIN_STRING_BYTES);
     int header = out.size();
-    int start = position;
+    int start = position + 1;
     int length = 0;
     long special;
     do {

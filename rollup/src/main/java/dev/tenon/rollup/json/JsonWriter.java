@@ -128,23 +128,40 @@ public final class JsonWriter {
     return end;
   }
 
-  /** Copies eight bytes at a time, until one needs an escape or the array has too few left. */
   private static void writeText(byte[] bytes, int start, int end, ByteWriter out) {
-    out.writeByte('"');
-    int position = start;
-    while (position < end && position <= bytes.length - Long.BYTES) {
-      long word = ByteReader.longAt(bytes, position);
-      int count = Math.min(Long.BYTES, end - position);
-      if (Long.numberOfTrailingZeros(JsonScanner.specialBytes(word) & ~word) < Byte.SIZE * count) {
-        break;
-      }
-      out.writeLowBytes(word, count);
-      position += Long.BYTES;
+    if (!copyPlainText(bytes, start, end, out)) {
+      out.writeByte('"');
+      writeEscaping(bytes, start, end, out);
+      out.writeByte('"');
     }
-    if (position < end) {
-      writeEscaping(bytes, position, end, out);
+  }
+
+  /** Copies eight bytes at a time. If any needs an escape, it has written nothing. */
+  private static boolean copyPlainText(byte[] bytes, int start, int end, ByteWriter out) {
+    int length = end - start;
+    byte[] target = out.arrayWithRoom(length + 2 + Long.BYTES);
+    int text = out.size() + 1;
+    long escapes = 0;
+    int copied = 0;
+    for (; length - copied > Long.BYTES; copied += Long.BYTES) {
+      long word = ByteReader.longAt(bytes, start + copied);
+      ByteWriter.setLong(target, text + copied, word);
+      escapes |= escapesIn(word);
     }
-    out.writeByte('"');
+    if (length > 0) {
+      long word = ByteReader.lowBytesAt(bytes, start + copied, length - copied);
+      ByteWriter.setLong(target, text + copied, word);
+      escapes |= escapesIn(word) << (-Byte.SIZE * length);
+    }
+    target[text - 1] = '"';
+    target[text + length] = '"';
+    out.truncate(escapes == 0 ? text + length + 1 : text - 1);
+    return escapes == 0;
+  }
+
+  /** Has a bit in the first byte that needs an escape, and none in a byte before that. */
+  private static long escapesIn(long word) {
+    return JsonScanner.specialBytes(word) & ~word;
   }
 
   private static void writeEscaping(byte[] bytes, int start, int end, ByteWriter out) {

@@ -144,7 +144,7 @@ class JsonAgainstJacksonTest {
     return true;
   }
 
-  private static byte[] mutate(byte[] text, Random random) {
+  static byte[] mutate(byte[] text, Random random) {
     int at = random.nextInt(text.length + 1);
     int resume = Math.min(text.length, at + random.nextInt(2));
     ByteWriter out = new ByteWriter();

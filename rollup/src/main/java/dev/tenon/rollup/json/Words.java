@@ -1,0 +1,33 @@
+package dev.tenon.rollup.json;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import java.util.Arrays;
+
+/**
+ * A few bytes, to be compared and copied eight at a time.
+ *
+ * @param whole all but the last one to eight
+ * @param last those, and then zeros
+ */
+record Words(long[] whole, long last, int byteCount) {
+  /** At least one byte. */
+  static Words of(byte[] bytes, int start, int end) {
+    long[] whole = new long[(end - start - 1) / Long.BYTES];
+    Arrays.setAll(whole, i -> ByteReader.longAt(bytes, start + i * Long.BYTES));
+    byte[] rest = Arrays.copyOfRange(bytes, start + whole.length * Long.BYTES, end);
+    return new Words(whole, ByteReader.longAt(Arrays.copyOf(rest, Long.BYTES), 0), end - start);
+  }
+
+  /** Whether {@code word} starts with the last bytes. */
+  boolean endWithStartOf(long word) {
+    return (word ^ last) << (-Byte.SIZE * byteCount) == 0;
+  }
+
+  void writeTo(ByteWriter out) {
+    for (long word : whole) {
+      out.writeLong(word);
+    }
+    out.writeLowBytes(last, byteCount - whole.length * Long.BYTES);
+  }
+}
