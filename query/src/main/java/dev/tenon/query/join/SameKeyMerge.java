@@ -9,14 +9,13 @@ import dev.tenon.rollup.expression.Case;
 import dev.tenon.rollup.expression.Connective;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
-import dev.tenon.rollup.expression.ScalarFunction;
 import dev.tenon.rollup.function.Operators;
 import dev.tenon.rollup.merge.Aggregate;
 import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.merge.MergeFunctions;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Retention;
 import dev.tenon.rollup.row.DocumentRow;
-import dev.tenon.rollup.value.Bundle;
 import dev.tenon.rollup.value.FieldName;
 import dev.tenon.rollup.value.Missing;
 import java.util.ArrayList;
@@ -33,13 +32,6 @@ import java.util.stream.Stream;
  * row one value: a bundle of the columns that are used.
  */
 final class SameKeyMerge {
-  private static final ScalarFunction BUNDLE =
-      ScalarFunction.of(
-              "BUNDLE([x, ...])",
-              "The arguments, as one value.",
-              arguments -> Bundle.of(arguments.values()))
-          .with(ScalarFunction.Trait.SEES_MISSING);
-
   private static final Expression ABSENT = new Expression.Constant(Missing.ABSENT);
 
   private final JoinChain chain;
@@ -108,7 +100,9 @@ final class SameKeyMerge {
     Grouping grouping =
         new Grouping(
             IntStream.range(0, keyWidth).<Expression>mapToObj(Expression.Slot::new).toList(),
-            inputs.stream().map(input -> Aggregate.of("ARBITRARY", bundle(input))).toList());
+            inputs.stream()
+                .map(input -> Aggregate.of(MergeFunctions.SOLE, bundle(input)))
+                .toList());
     List<Expression> having = new ArrayList<>(Conditions.terms(where));
     // Otherwise the required inputs, or having any at all, settle whether there is a row.
     if (!onlyFullJoins(last)
@@ -133,7 +127,7 @@ final class SameKeyMerge {
     List<Expression> parts = rows.place(key.sharedBy(input));
     List<Expression> columns = new ArrayList<>(parts);
     columns.addAll(Collections.nCopies(last + 1, ABSENT));
-    columns.set(keyWidth + input, new Call(BUNDLE, rows.place(bundles.get(input))));
+    columns.set(keyWidth + input, new Expression.Bundled(rows.place(bundles.get(input))));
     // A key of several parts may have a null among them, and then joins nothing.
     boolean mayHaveNull = input > 0 && keyWidth > 1;
     return new Plan.Project(

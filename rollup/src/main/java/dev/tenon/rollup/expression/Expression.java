@@ -1,5 +1,6 @@
 package dev.tenon.rollup.expression;
 
+import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.error.TenonException;
 import dev.tenon.rollup.row.Row;
 import dev.tenon.rollup.value.BooleanValue;
@@ -18,6 +19,7 @@ public sealed interface Expression
     permits Expression.Constant,
         Expression.Slot,
         Expression.Field,
+        Expression.Bundled,
         Expression.Member,
         Expression.Coalesce,
         Expression.OrNull,
@@ -115,6 +117,31 @@ public sealed interface Expression
     @Override
     public Expression mapOperands(UnaryOperator<Expression> change) {
       return new Field(change.apply(object), name);
+    }
+  }
+
+  /** Makes a {@link Bundle}. A document's fields are copied into it as they are encoded. */
+  record Bundled(List<Expression> members) implements Expression {
+    private static final int BYTES_GUESSED_PER_MEMBER = 40;
+
+    @Override
+    public Value evaluate(Row row) {
+      ByteWriter out = new ByteWriter(Long.BYTES + BYTES_GUESSED_PER_MEMBER * members.size());
+      for (int i = 0; i < members.size(); i++) {
+        if (members.get(i) instanceof Field field
+            && field.object instanceof Slot slot
+            && row.get(slot.index) instanceof Document document) {
+          document.writeField(field.name, out);
+        } else {
+          members.get(i).evaluate(row).writeTo(out);
+        }
+      }
+      return new BytesValue(out.array(), 0, out.size());
+    }
+
+    @Override
+    public Expression mapOperands(UnaryOperator<Expression> change) {
+      return new Bundled(members.stream().map(change).toList());
     }
   }
 

@@ -39,12 +39,12 @@ public record Aggregate(
 
   /** A call with nothing but arguments. */
   public static Aggregate of(String function, Expression... arguments) {
+    return of(MergeFunctions.named(function).orElseThrow(), arguments);
+  }
+
+  public static Aggregate of(MergeFunction function, Expression... arguments) {
     return new Aggregate(
-        MergeFunctions.named(function).orElseThrow(),
-        List.of(arguments),
-        List.of(),
-        Expression.Constant.TRUE,
-        Modifiers.NONE);
+        function, List.of(arguments), List.of(), Expression.Constant.TRUE, Modifiers.NONE);
   }
 
   private static void allow(

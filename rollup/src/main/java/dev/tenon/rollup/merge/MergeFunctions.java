@@ -160,6 +160,14 @@ public final class MergeFunctions {
               Intakes::twoNumbers,
               (modifiers, pages) -> new Moments(Moments.Statistic.CORRELATION)));
 
+  /** Not for SQL: only a planner knows that an input has one row for each key. */
+  public static final MergeFunction SOLE =
+      define(
+          "SOLE(x)",
+          "The value in the key's one row, if it has one.",
+          Intakes::anyValue,
+          (modifiers, pages) -> new Sole());
+
   private MergeFunctions() {}
 
   public static Optional<MergeFunction> named(String name) {

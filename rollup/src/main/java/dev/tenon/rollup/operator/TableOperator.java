@@ -45,9 +45,10 @@ final class TableOperator implements Operator {
     }
     TableRow row = load(key, context);
     // One row's records can come through different record keys, and so out of their order.
-    for (Change change :
-        changes.size() == 1 ? changes : changes.stream().sorted(IN_TOPIC_ORDER).toList()) {
-      row = write(key, row, (TableWrite) requireNonNull(change.after()), context);
+    List<Change> ordered =
+        changes.size() == 1 ? changes : changes.stream().sorted(IN_TOPIC_ORDER).toList();
+    for (int i = 0; i < ordered.size(); i++) {
+      row = write(key, row, (TableWrite) requireNonNull(ordered.get(i).after()), context);
     }
     save(key, row, context);
   }

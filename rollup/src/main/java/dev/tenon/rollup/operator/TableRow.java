@@ -30,7 +30,9 @@ final class TableRow {
   private static final int FOLLOWS_DELETE = 1;
   private static final int REMEMBERS_DELETE = 2;
 
-  private final List<Layer> layers = new ArrayList<>(1);
+  /** Replaced and never changed, so that copies can share it. */
+  private List<Layer> layers = List.of();
+
   private @Nullable Stamp deleted;
   private boolean followsDelete;
   long timerMicros = Timers.NEVER;
@@ -58,11 +60,24 @@ final class TableRow {
       if ((flags & REMEMBERS_DELETE) != 0) {
         row.deleted = new Stamp(Encoding.read(in), Origin.read(in));
       }
-      while (in.hasMore()) {
-        row.layers.add(new Layer(Encoding.read(in), rows.read(key, in)));
-      }
+      row.layers = readLayers(key, in, rows);
     }
     return row;
+  }
+
+  private static List<Layer> readLayers(Key key, ByteReader in, KeptRows rows) {
+    if (!in.hasMore()) {
+      return List.of();
+    }
+    List<Layer> first = List.of(new Layer(Encoding.read(in), rows.read(key, in)));
+    if (!in.hasMore()) {
+      return first;
+    }
+    List<Layer> all = new ArrayList<>(first);
+    while (in.hasMore()) {
+      all.add(new Layer(Encoding.read(in), rows.read(key, in)));
+    }
+    return List.copyOf(all);
   }
 
   void writeTo(ByteWriter out) {
@@ -73,9 +88,9 @@ final class TableRow {
       deleted.version().writeTo(out);
       deleted.origin().writeTo(out);
     }
-    for (Layer layer : layers) {
-      layer.version.writeTo(out);
-      KeptRows.write(layer.row, out);
+    for (int i = 0; i < layers.size(); i++) {
+      layers.get(i).version.writeTo(out);
+      KeptRows.write(layers.get(i).row, out);
     }
   }
 
@@ -104,26 +119,36 @@ final class TableRow {
     if (version != Missing.ABSENT && deleted != null && fresh.stamp().compareTo(deleted) < 0) {
       return false;
     }
-    if (!isPatch) {
-      if (place < layers.size()) {
-        return false;
-      }
-      layers.clear();
-      layers.add(fresh);
-      deleted = null;
-      return true;
+    if (isPatch) {
+      return patch(fresh, place);
     }
-    for (Layer later : layers.subList(place, layers.size())) {
-      fresh = fresh.under(later);
-    }
-    if (place < layers.size() && fresh.row.document().isEmpty()) {
+    if (place < layers.size()) {
       return false;
     }
-    layers.add(place, fresh);
-    Layer added = fresh;
-    List<Layer> earlier = layers.subList(0, place);
-    earlier.replaceAll(layer -> layer.under(added));
-    earlier.removeIf(layer -> layer.row.document().isEmpty());
+    layers = List.of(fresh);
+    deleted = null;
+    return true;
+  }
+
+  private boolean patch(Layer patch, int place) {
+    List<Layer> later = layers.subList(place, layers.size());
+    Layer surviving = patch;
+    for (Layer layer : later) {
+      surviving = surviving.under(layer);
+    }
+    if (!later.isEmpty() && surviving.row.document().isEmpty()) {
+      return false;
+    }
+    List<Layer> all = new ArrayList<>(layers.size() + 1);
+    for (Layer layer : layers.subList(0, place)) {
+      Layer rest = layer.under(surviving);
+      if (!rest.row.document().isEmpty()) {
+        all.add(rest);
+      }
+    }
+    all.add(surviving);
+    all.addAll(later);
+    layers = List.copyOf(all);
     return true;
   }
 
@@ -133,7 +158,8 @@ final class TableRow {
     if (version != Missing.ABSENT && deleted != null && stamp.compareTo(deleted) < 0) {
       return false;
     }
-    layers.subList(0, version == Missing.ABSENT ? layers.size() : countUpTo(stamp)).clear();
+    layers =
+        version == Missing.ABSENT ? List.of() : layers.subList(countUpTo(stamp), layers.size());
     deleted = remembered && !stamp.version().isMissing() ? stamp : null;
     return layers.isEmpty();
   }
@@ -163,12 +189,17 @@ final class TableRow {
         && !truncation.stamp().version().isMissing()) {
       deleted = null; // The truncation cancels all that the delete did.
     }
-    return layers.removeIf(layer -> truncation.covers(layer.stamp(), layer.row.eventTimeMicros()));
+    int before = layers.size();
+    layers =
+        layers.stream()
+            .filter(layer -> !truncation.covers(layer.stamp(), layer.row.eventTimeMicros()))
+            .toList();
+    return layers.size() < before;
   }
 
   TableRow copy() {
     TableRow copy = new TableRow();
-    copy.layers.addAll(layers);
+    copy.layers = layers;
     copy.deleted = deleted;
     copy.followsDelete = followsDelete;
     copy.timerMicros = timerMicros;

@@ -37,6 +37,22 @@ public final class Document extends Span implements Value {
 
   /** The field with exactly that name, else the first that differs only in case, else absent. */
   public Value get(FieldName name) {
+    int valueStart = find(name);
+    return valueStart < 0 ? Missing.ABSENT : Encoding.valueAt(array, valueStart);
+  }
+
+  /** Writes what {@link #get} gives, without decoding it. */
+  public void writeField(FieldName name, ByteWriter out) {
+    int valueStart = find(name);
+    if (valueStart < 0) {
+      Missing.ABSENT.writeTo(out);
+    } else {
+      Encoding.copy(array, valueStart, out);
+    }
+  }
+
+  /** Where the field's value starts, or -1. */
+  private int find(FieldName name) {
     int likely = start + nextLikelyOffset;
     if (likely < end && array[likely] >= 0) {
       int valueStart = likely + 1 + array[likely];
@@ -47,12 +63,12 @@ public final class Document extends Span implements Value {
     return search(name);
   }
 
-  private Value found(int valueStart) {
+  private int found(int valueStart) {
     nextLikelyOffset = Encoding.skip(array, valueStart) - start;
-    return Encoding.valueAt(array, valueStart);
+    return valueStart;
   }
 
-  private Value search(FieldName name) {
+  private int search(FieldName name) {
     int nearMatch = -1;
     // The walk of Fields, in local variables: every path of every expression comes through here.
     for (int position = start; position < end; ) {
@@ -71,7 +87,7 @@ public final class Document extends Span implements Value {
       }
       position = Encoding.skip(array, valueStart);
     }
-    return nearMatch < 0 ? Missing.ABSENT : Encoding.valueAt(array, nearMatch);
+    return nearMatch;
   }
 
   public Value get(String name) {
@@ -181,7 +197,7 @@ public final class Document extends Span implements Value {
       if (value != Missing.ABSENT) {
         out.writeVarint(nameEnd - nameStart);
         out.writeBytes(name, nameStart, nameEnd - nameStart);
-        value.writeTo(out);
+        Encoding.write(value, out);
       }
       return this;
     }

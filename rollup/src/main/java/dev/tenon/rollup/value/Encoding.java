@@ -143,6 +143,30 @@ public final class Encoding {
     };
   }
 
+  /** For loops over values of many kinds, where each {@link Value#writeTo} is a slow call. */
+  static void write(Value value, ByteWriter out) {
+    if (value instanceof TextValue text) {
+      writeText(out, text.array, text.start, text.end);
+    } else if (value instanceof IntValue integer) {
+      writeInt(out, integer.value());
+    } else {
+      value.writeTo(out);
+    }
+  }
+
+  /** With no room to spare. */
+  static byte[] bytesOf(TextValue text) {
+    int length = text.byteCount();
+    ByteWriter out = new ByteWriter((length < SHORT_TEXT ? 1 : SIZED_HEADER_BYTES) + length);
+    writeText(out, text.array, text.start, text.end);
+    return out.array();
+  }
+
+  /** Writes the value at {@code position} as it is. */
+  static void copy(byte[] array, int position, ByteWriter out) {
+    out.writeBytes(array, position, skip(array, position) - position);
+  }
+
   public static void writeInt(ByteWriter out, long value) {
     int count = significantBytes(value);
     out.writeByte(INT + count);

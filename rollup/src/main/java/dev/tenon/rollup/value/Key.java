@@ -18,6 +18,9 @@ public final class Key {
   }
 
   public static Key of(Value... parts) {
+    if (parts.length == 1 && canonical(parts[0]) instanceof TextValue text) {
+      return new Key(Encoding.bytesOf(text));
+    }
     ByteWriter out = new ByteWriter(32);
     for (Value part : parts) {
       canonical(part).writeTo(out);

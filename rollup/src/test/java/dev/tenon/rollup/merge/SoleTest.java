@@ -1,0 +1,50 @@
+package dev.tenon.rollup.merge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.rollup.bytes.ByteReader;
+import dev.tenon.rollup.bytes.ByteWriter;
+import dev.tenon.rollup.row.Origin;
+import dev.tenon.rollup.value.Missing;
+import dev.tenon.rollup.value.TextValue;
+import org.junit.jupiter.api.Test;
+
+class SoleTest {
+  private static final Contribution OLD = contribution("old", 1);
+  private static final Contribution NEW = contribution("new", 2);
+
+  @Test
+  void aStoredRowCanBeWithdrawn() {
+    Sole sole = new Sole();
+    sole.add(OLD);
+    sole = reloaded(sole);
+    assertThat(sole.result()).isEqualTo(OLD.value());
+    assertThat(sole.pickedFrom(null)).isEqualTo(OLD.origin());
+
+    sole.withdraw(OLD);
+
+    assertThat(reloaded(sole).result()).isEqualTo(Missing.NULL);
+  }
+
+  @Test
+  void aRowThatGoesAfterItsSuccessorCameLeavesIt() {
+    Sole sole = new Sole();
+    sole.add(OLD);
+    sole.add(NEW);
+    sole.withdraw(OLD);
+
+    assertThat(sole.result()).isEqualTo(NEW.value());
+  }
+
+  private static Sole reloaded(Sole sole) {
+    ByteWriter out = new ByteWriter();
+    sole.store(out);
+    Sole copy = new Sole();
+    copy.load(new ByteReader(out.toByteArray()));
+    return copy;
+  }
+
+  private static Contribution contribution(String text, long offset) {
+    return new Contribution(TextValue.of(text), Missing.ABSENT, new Origin(1, 0, 0, offset, 0));
+  }
+}
