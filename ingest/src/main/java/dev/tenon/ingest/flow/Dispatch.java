@@ -68,6 +68,20 @@ public final class Dispatch {
     }
   }
 
+  /**
+   * If all that this task has sent is for its own shard of one stage, applies it there now, while
+   * it is in the cache. So it is when relations are joined on their key.
+   *
+   * @param shard one that no other task of this run calls its own
+   */
+  public void applyIfAllIn(int shard, long nowMicros) {
+    if (deliveries.size() == 1
+        && deliveries.get(0).target.canApplyEarly(deliveries.get(0).parcel, shard)) {
+      Delivery only = deliveries.remove(0);
+      only.target.apply(only.parcel, shard, nowMicros, this);
+    }
+  }
+
   public void send(Stage target, Key key, Change change) {
     if (atOnce) {
       target.applyAtOnce(key, change, this);

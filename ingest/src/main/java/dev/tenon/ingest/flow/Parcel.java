@@ -54,6 +54,10 @@ final class Parcel {
     }
   }
 
+  int count() {
+    return Arrays.stream(counts).sum();
+  }
+
   int count(int shard) {
     return counts[shard];
   }

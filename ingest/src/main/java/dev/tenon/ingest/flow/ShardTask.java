@@ -89,7 +89,7 @@ final class ShardTask implements Operator.Context {
       long[] hashes = new long[next.size()];
       Arrays.setAll(hashes, i -> next.get(i).hash());
       shard.prefetch(hashes);
-      KeyChanges.prefetch(next);
+      ChangePrefetch.run(next);
       next.forEach(this::applyOrSetAside);
     }
   }

@@ -15,7 +15,6 @@ import dev.tenon.rollup.store.Space;
 import dev.tenon.rollup.store.Store;
 import dev.tenon.rollup.value.Key;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
@@ -150,12 +149,20 @@ public final class Stage implements Junction {
     long nowMicros = now(wallMicros);
     int[] busy =
         IntStream.range(0, shards.size()).filter(shard -> parcel.count(shard) > 0).toArray();
-    int changes = Arrays.stream(busy).map(parcel::count).sum();
     Dispatch.run(
-        Dispatch.sharing(changes, parallel),
+        Dispatch.sharing(parcel.count(), parallel),
         busy.length,
-        (dispatch, i) -> shards.get(busy[i]).apply(parcel.byKey(busy[i]), nowMicros, dispatch));
+        (dispatch, i) -> apply(parcel, busy[i], nowMicros, dispatch));
     return true;
+  }
+
+  /** Whether the parcel is for that shard alone, and would overtake nothing there. */
+  boolean canApplyEarly(Parcel parcel, int shard) {
+    return streamTime == null && waiting == null && parcel.count(shard) == parcel.count();
+  }
+
+  void apply(Parcel parcel, int shard, long nowMicros, Dispatch dispatch) {
+    shards.get(shard).apply(parcel.byKey(shard), nowMicros, dispatch);
   }
 
   boolean hasDueTimers(long wallMicros) {

@@ -181,7 +181,7 @@ public final class Decoder {
             ? new TableWrite(record, TableWrite.Action.UPSERT)
             : debezium.interpret(record);
     // What a delete holds besides its key may be filler, and no row takes its time.
-    return write == null || write.action() != TableWrite.Action.UPSERT
+    return write == null || write.action() != TableWrite.Action.UPSERT || feed.eventTime() == null
         ? write
         : write.withRecord(withEventTime(write.record()));
   }

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * Takes the rows that a job's tables and collections already hold into its flow, a slice at a time.
  */
 final class InitialLoad {
-  private static final int SHARDS_PER_STEP = 8;
+  private static final int SHARDS_PER_STEP = 16;
   private static final int ROWS_PER_TASK = 4_096;
 
   /** A table with no more than this left to read is as good as caught up. */
@@ -46,8 +46,14 @@ final class InitialLoad {
             .filter(shard -> furthestBehind(shard).progress(shard) < 1)
             .limit(SHARDS_PER_STEP)
             .toArray();
+    long nowMicros = surroundings.nowMicros();
     Dispatch.run(
-        surroundings.parallel(), shards.length, (dispatch, i) -> load(shards[i], dispatch));
+        surroundings.parallel(),
+        shards.length,
+        (dispatch, i) -> {
+          load(shards[i], dispatch);
+          dispatch.applyIfAllIn(shards[i], nowMicros);
+        });
     return true;
   }
 

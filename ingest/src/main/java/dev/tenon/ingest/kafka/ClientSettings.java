@@ -72,7 +72,7 @@ public final class ClientSettings {
     Map<String, Object> tuning =
         Map.of(
             "max.poll.records",
-            2_000,
+            500,
             // Partitions take turns of this size.
             "max.partition.fetch.bytes",
             1 << 20,

@@ -20,12 +20,18 @@ public final class Prefetch {
 
   /** Reads a byte of each cache line. Give the result to {@link #keep}. */
   public static int touch(byte[] array, int start, int end) {
-    int stop = Math.min(end, start + MOST_BYTES);
-    int sum = 0;
-    for (int position = start; position < stop; position += CACHE_LINE_BYTES) {
-      sum += array[position];
+    if (start >= end) {
+      return 0;
     }
-    return stop > start ? sum + array[stop - 1] : 0;
+    // Most are short, and a loop's end that the processor guesses wrong stops it reading ahead.
+    int last = Math.min(end, start + MOST_BYTES) - 1;
+    int sum = array[start] + array[last];
+    for (int line = start + CACHE_LINE_BYTES; line < last; line += 3 * CACHE_LINE_BYTES) {
+      sum += array[line];
+      sum += array[Math.min(line + CACHE_LINE_BYTES, last)];
+      sum += array[Math.min(line + 2 * CACHE_LINE_BYTES, last)];
+    }
+    return sum;
   }
 
   /** Keeps the compiler from dropping the reads behind {@code sum}, and almost never writes. */
