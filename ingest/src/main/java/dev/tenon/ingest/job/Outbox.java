@@ -40,10 +40,12 @@ public final class Outbox {
   private static final SecureRandom MARKS = new SecureRandom();
   private static final int BATCH_BYTES = 256 << 10;
   private static final int BATCHES_PER_TRANSACTION = 256;
+  private static final long LEAST_BYTES_WORTH_EXPECTING = 4 << 20;
   private static final long RETRY_MILLIS = 1000;
   private static final int MOST_LOGGED_CAUSES = 8;
 
   private final String name;
+  private final Ledger ledger;
   private final DurableQueue queue;
   private final Surroundings surroundings;
   private final Publisher publisher;
@@ -73,6 +75,7 @@ public final class Outbox {
    */
   Outbox(Job job, Ledger ledger, Surroundings surroundings, Consumer<Rejection> deadLetters) {
     this.deadLetters = deadLetters;
+    this.ledger = ledger;
     this.name = job.name();
     this.surroundings = surroundings;
     queue = new DurableQueue(ledger, Ledger.Section.OUTBOX);
@@ -100,6 +103,13 @@ public final class Outbox {
         queue.add(batch.bytes());
         batch.clear();
       }
+    }
+  }
+
+  /** Makes room first, since every batcher would stand still while the store grew. */
+  void expect(long bytes) {
+    if (bytes >= LEAST_BYTES_WORTH_EXPECTING) {
+      ledger.shard().expectLargeValues(bytes);
     }
   }
 

@@ -26,6 +26,7 @@ final class Publication {
 
   void flush(RunningJob relation, Parallel parallel) {
     if (changes.bytes() > 0) {
+      outbox.expect(changes.bytes());
       (changes.bytes() < LEAST_BYTES_WORTH_SHARING ? Parallel.SERIAL : parallel)
           .forEach(Store.SHARDS, shard -> flush(relation, shard));
     }

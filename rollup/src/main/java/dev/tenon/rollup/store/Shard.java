@@ -229,6 +229,11 @@ public final class Shard implements State {
     }
   }
 
+  /** Tells that large values of about so many bytes in all come next. */
+  public void expectLargeValues(long bytes) {
+    write(() -> table.makeRoomForLargeValues(bytes));
+  }
+
   void expect(LongSupplier entries) {
     entriesToCome = entries;
   }

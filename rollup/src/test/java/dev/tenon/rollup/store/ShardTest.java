@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.rollup.bytes.ByteWriter;
 import dev.tenon.rollup.store.disk.FolderDisk;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +27,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.openhft.chronicle.algo.hashing.LongHashFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -307,6 +310,28 @@ class ShardTest {
 
       shard.keepRoom(false);
       assertThat(store.memoryBytes()).isLessThan(1_000_000);
+    }
+  }
+
+  @Test
+  void largeValuesThatWereExpectedNeedNoNewMap() throws IOException {
+    try (Store store = open(Backing.DISK)) {
+      Shard shard = store.space(1).shard(0);
+      byte[] batch = randomBytes(300_000);
+      shard.put(bytes("earlier"), writerOf(batch));
+
+      shard.expectLargeValues(30L * batch.length);
+      List<Path> maps = scratchFiles();
+      IntStream.range(0, 30).forEach(i -> shard.put(bytes("batch " + i), writerOf(batch)));
+
+      assertThat(scratchFiles()).isNotEmpty().isEqualTo(maps);
+      assertThat(shard.get(bytes("earlier"))).isEqualTo(batch);
+    }
+  }
+
+  private List<Path> scratchFiles() throws IOException {
+    try (Stream<Path> files = Files.list(folder.resolve("scratch"))) {
+      return files.sorted().toList();
     }
   }
 

@@ -167,8 +167,9 @@ final class ChronicleLayout {
         sum += usedChunksOf(tier).wordOf(chunk);
         long free = addressOf(tier, chunk);
         starts[i] = free + (long) span * newcomers[segment % newcomers.length]++;
-        // Reading a page before its first write would cost a second, slower fault.
-        limit = Math.min(limit, (free + PAGE_BYTES - 1) & -PAGE_BYTES);
+        // Reading a page before its first write would cost a second, slower fault. The last that
+        // is sure to have been written is where the entry before begins.
+        limit = Math.min(limit, ((free - span) & -PAGE_BYTES) + PAGE_BYTES);
       }
       ends[i] = Math.min(starts[i] + span, limit);
     }

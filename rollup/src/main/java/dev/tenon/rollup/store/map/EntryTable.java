@@ -190,6 +190,11 @@ public final class EntryTable {
     heads.reserve(expected);
   }
 
+  /** Makes room at once for large values of so many bytes. */
+  public void makeRoomForLargeValues(long bytes) {
+    pieces.makeRoomFor(new Load(bytes / PIECE_BYTES, bytes));
+  }
+
   /** The entries, and their bytes apart from values in pieces. */
   public Load load() {
     return heads.load();

@@ -140,6 +140,14 @@ final class GrowingMap {
     }
   }
 
+  /** Grows before a batch, and not in the middle of it, when there would be more to move. */
+  void makeRoomFor(Load batch) {
+    Load expected = load().plus(batch);
+    if (expected.exceeds(capacity)) {
+      moveTo(expected.times(2));
+    }
+  }
+
   /** Frees everything, and leaves an empty map. */
   void clear() {
     entries = 0;

@@ -13,6 +13,10 @@ public record Load(long entries, long bytes) {
     return new Load((long) (entries * factor), (long) (bytes * factor));
   }
 
+  Load plus(Load other) {
+    return new Load(entries + other.entries, bytes + other.bytes);
+  }
+
   Load atLeast(Load other) {
     return new Load(Math.max(entries, other.entries), Math.max(bytes, other.bytes));
   }
