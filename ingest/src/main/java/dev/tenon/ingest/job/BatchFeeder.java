@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** Sends all that has been delivered into a flow, decoding it in parallel. */
 final class BatchFeeder implements Feeder {
-  private static final int RECORDS_PER_TASK = 256;
+  private static final int RECORDS_PER_TASK = 512;
 
   private final Map<Integer, Port> ports;
   private final Parallel parallel;

@@ -15,6 +15,7 @@ final class CommitPace {
   static final long PROMPT_MILLIS = 10;
 
   private static final long CAUGHT_UP_MILLIS = 100;
+  private static final long NEW_ROWS_MILLIS = 200;
   private static final long OUTPUT_BESIDE_CATCHING_UP_MILLIS = 500;
   private static final long CATCHING_UP_MILLIS = 10_000;
   private static final long LONGEST_MILLIS = 30_000;
@@ -31,18 +32,22 @@ final class CommitPace {
     if (catchingUp.isEmpty()) {
       return liveOutputWaits ? PROMPT_MILLIS : CAUGHT_UP_MILLIS;
     }
-    // While rows only appear, waiting saves nothing, and publishing them can overlap the rest.
-    boolean publishesEarly =
-        liveOutputWaits || jobs.inOrder().stream().anyMatch(RunningJob::hasNewRowsToPublish);
-    long affordable = CATCHING_UP_TIME_PER_CUT_TIME * lastPauseMillis;
-    long interval =
-        publishesEarly
-            ? OUTPUT_BESIDE_CATCHING_UP_MILLIS
-            : Math.min(LONGEST_MILLIS, Math.max(CATCHING_UP_MILLIS, affordable));
+    long interval = catchingUpMillis(jobs, liveOutputWaits, lastPauseMillis);
     return jobs.inOrder().stream().anyMatch(CommitPace::hasUpdatesWaiting)
         ? Math.min(
             interval, Math.max(CAUGHT_UP_MILLIS, UPDATING_TIME_PER_CUT_TIME * lastPauseMillis))
         : interval;
+  }
+
+  private static long catchingUpMillis(Jobs jobs, boolean liveOutputWaits, long lastPauseMillis) {
+    // While rows only appear, waiting saves nothing. Sent early, they keep the outbox small.
+    if (jobs.inOrder().stream().anyMatch(RunningJob::hasNewRowsToPublish)) {
+      return NEW_ROWS_MILLIS;
+    }
+    long affordable = CATCHING_UP_TIME_PER_CUT_TIME * lastPauseMillis;
+    return liveOutputWaits
+        ? OUTPUT_BESIDE_CATCHING_UP_MILLIS
+        : Math.min(LONGEST_MILLIS, Math.max(CATCHING_UP_MILLIS, affordable));
   }
 
   /**
