@@ -212,10 +212,10 @@ public final class Shard implements State {
             position,
             EntryTable.ABSENT,
             entry -> {
-              Found found = Found.of(entry);
-              HashedKey place = HashedKey.of(found.key());
+              HashedKey place = HashedKey.of(entry.key());
               if (after == null || place.compareTo(after) > 0) {
-                segment.add(new Placed(place.position(), found));
+                segment.add(
+                    new Placed(place.position(), new Found(place.bytes(), entry.smallValue())));
               }
             });
     Placed.sort(segment);
@@ -254,7 +254,10 @@ public final class Shard implements State {
   long collectSegment(long position, Collection<Found> found) {
     return read(
         unused ->
-            table.visitSegment(position, EntryTable.ABSENT, entry -> found.add(Found.of(entry))));
+            table.visitSegment(
+                position,
+                EntryTable.ABSENT,
+                entry -> found.add(new Found(entry.key(), entry.smallValue()))));
   }
 
   void introduce(Changes out) {
