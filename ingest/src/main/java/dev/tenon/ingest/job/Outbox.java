@@ -106,6 +106,11 @@ public final class Outbox {
     }
   }
 
+  /** For the length of a load, with each commit of which it empties and fills again. */
+  void keepRoom(boolean wanted) {
+    ledger.shard().keepRoom(wanted);
+  }
+
   /** Makes room first, since every batcher would stand still while the store grew. */
   void expect(long bytes) {
     if (bytes >= LEAST_BYTES_WORTH_EXPECTING) {

@@ -36,7 +36,6 @@ public final class RunningJob {
 
   private final Surroundings surroundings;
   private final List<RunningInput> inputs = new ArrayList<>();
-  private final Ledger ledger;
   private final Intake intake;
   private final InitialLoad initialLoad;
   private final Outbox outbox;
@@ -64,7 +63,7 @@ public final class RunningJob {
   private RunningJob(Job job, Surroundings surroundings, @Nullable RunningJob earlier) {
     this.job = job;
     this.surroundings = surroundings;
-    ledger = new Ledger(space(job, 0, surroundings).shard(0));
+    Ledger ledger = new Ledger(space(job, 0, surroundings).shard(0));
     outbox =
         earlier != null
             ? earlier.outbox
@@ -266,8 +265,7 @@ public final class RunningJob {
 
   public boolean publish() {
     if (publication != null) {
-      // The outbox empties and fills with each commit of a load.
-      ledger.shard().keepRoom(!loaded || !published().loaded);
+      outbox.keepRoom(!loaded || !published().loaded);
     }
     return outbox.step();
   }

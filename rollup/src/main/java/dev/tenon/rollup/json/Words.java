@@ -8,15 +8,15 @@ import java.util.Arrays;
  * A few bytes, to be compared and copied eight at a time.
  *
  * @param whole all but the last one to eight
- * @param last those, and then zeros
+ * @param last those, as its low bytes
  */
 record Words(long[] whole, long last, int byteCount) {
   /** At least one byte. */
   static Words of(byte[] bytes, int start, int end) {
     long[] whole = new long[(end - start - 1) / Long.BYTES];
     Arrays.setAll(whole, i -> ByteReader.longAt(bytes, start + i * Long.BYTES));
-    byte[] rest = Arrays.copyOfRange(bytes, start + whole.length * Long.BYTES, end);
-    return new Words(whole, ByteReader.longAt(Arrays.copyOf(rest, Long.BYTES), 0), end - start);
+    int lastStart = start + whole.length * Long.BYTES;
+    return new Words(whole, ByteReader.lowBytesAt(bytes, lastStart, end - lastStart), end - start);
   }
 
   /** Whether {@code word} starts with the last bytes. */
