@@ -8,7 +8,6 @@ import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.Row;
-import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.dataflow.StoredRows;
 import dev.tenon.rollup.expression.Expression;
@@ -152,8 +151,7 @@ final class HeldRelation implements Relation {
         return null;
       }
       Set<Key> found = new LinkedHashSet<>();
-      for (int number = 0; number < Plan.Index.BUCKETS; number++) {
-        Key bucket = Key.of(new IntValue(number));
+      for (Key bucket : Plan.Index.BUCKETS) {
         Shard shard = index.rootStage().space().shard(StoredRows.shardOf(bucket));
         if (!shard.read(state -> IndexOperator.search(state, bucket, ranges, limit, found))) {
           return null;

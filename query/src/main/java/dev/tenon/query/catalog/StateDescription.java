@@ -195,7 +195,7 @@ public final class StateDescription {
     }
     Expression term = ((Plan.Index) stage).term();
     return clauses(
-        "index of " + Rows.read("input0", true).text(term), Plan.Index.BUCKETS + " buckets");
+        "index of " + Rows.read("input0", true).text(term), Plan.Index.BUCKETS.size() + " buckets");
   }
 
   private String aggregation(Plan.Aggregation groups) {

@@ -85,16 +85,19 @@ public final class Dispatch {
 
   /**
    * Applies this task's output at once, while it is in the cache, if it is all for the task's own
-   * shard of one stage. That is the case when relations are joined on their key.
+   * shard of one stage. That is the case when relations are joined on their key. Returns whether it
+   * did.
    *
    * @param shard the task's shard, which no other task of this run uses
    */
-  public void applyIfAllIn(int shard, long nowMicros) {
+  public boolean applyIfAllIn(int shard, long nowMicros) {
     if (deliveries.size() == 1
         && deliveries.get(0).target.canApplyEarly(deliveries.get(0).batch, shard)) {
       Delivery only = deliveries.remove(0);
       only.target.apply(only.batch, shard, nowMicros, this);
+      return true;
     }
+    return false;
   }
 
   /** A linear search, since a task seldom sends to more than two stages. */

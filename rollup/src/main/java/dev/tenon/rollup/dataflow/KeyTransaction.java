@@ -31,6 +31,10 @@ final class KeyTransaction {
   private @Nullable Map<Key, byte[]> otherValues;
   private boolean hasWritten;
 
+  // A change to a large bag mostly writes the page that it read last.
+  private byte @Nullable [] lastKey;
+  private byte @Nullable [] lastValue;
+
   KeyTransaction(Shard shard, ShardCounters counters) {
     this.shard = shard;
     this.counters = counters;
@@ -45,6 +49,9 @@ final class KeyTransaction {
     if (firstKey == null) {
       firstKey = key;
       firstValue = value;
+    } else {
+      lastKey = key;
+      lastValue = value;
     }
     return value;
   }
@@ -66,7 +73,10 @@ final class KeyTransaction {
     } else if (!Arrays.equals(key, firstKey)) {
       otherValues = otherValues == null ? new HashMap<>() : otherValues;
       otherValues.computeIfAbsent(
-          Key.ofBytes(key), absent -> requireNonNullElse(shard.get(key), NO_ENTRY));
+          Key.ofBytes(key),
+          absent ->
+              requireNonNullElse(
+                  Arrays.equals(key, lastKey) ? lastValue : shard.get(key), NO_ENTRY));
     }
   }
 
@@ -111,6 +121,8 @@ final class KeyTransaction {
     effects.clear();
     firstKey = null;
     firstValue = null;
+    lastKey = null;
+    lastValue = null;
     otherValues = null;
     hasWritten = false;
   }

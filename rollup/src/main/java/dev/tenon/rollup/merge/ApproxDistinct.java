@@ -41,7 +41,7 @@ final class ApproxDistinct extends BagAccumulator {
     }
     bag.add(new Contribution(contribution.value(), Missing.ABSENT, Origin.NONE));
     if (full) {
-      bag.remove(bag.last());
+      bag.removeLast();
     }
   }
 

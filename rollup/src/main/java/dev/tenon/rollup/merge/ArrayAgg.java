@@ -69,13 +69,11 @@ final class ArrayAgg extends BagAccumulator {
 
   @Override
   public void add(Contribution contribution) {
-    bag.add(
+    bag.addWithin(
         listing == Listing.AS_ADDED
             ? new Contribution(contribution.value(), new IntValue(bag.size()), Origin.NONE)
-            : contribution);
-    if (bag.size() > limit) {
-      bag.remove(bag.last());
-    }
+            : contribution,
+        limit);
   }
 
   @Override

@@ -30,6 +30,11 @@ public record Contribution(Value value, Value rank, Origin origin) {
         }
       };
 
+  /** The rank of the contribution that is stored at {@code start}. */
+  static Value rankAt(byte[] array, int start) {
+    return Encoding.valueAt(array, Encoding.skip(array, start));
+  }
+
   long estimateBytes() {
     return (long) Encoding.estimateBytes(value) + Encoding.estimateBytes(rank);
   }

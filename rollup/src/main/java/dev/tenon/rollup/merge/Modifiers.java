@@ -1,8 +1,10 @@
 package dev.tenon.rollup.merge;
 
 import dev.tenon.rollup.data.value.ArrayValue;
+import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.SortOrder;
 import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.state.StoredOrder;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -31,13 +33,14 @@ public record Modifiers(
     return !directions.isEmpty();
   }
 
-  /** The ORDER BY. In a tie the later record is the greater, in the last term's direction. */
   Comparator<Contribution> order() {
-    if (!isOrdered()) {
-      return Contribution::byOrigin;
-    }
-    boolean laterFirst = directions.get(directions.size() - 1).descending();
-    return (left, right) -> {
+    return isOrdered() ? new OrderBy(directions) : Contribution::byOrigin;
+  }
+
+  /** In a tie the later record is the greater, in the last term's direction. */
+  private record OrderBy(List<SortOrder> directions) implements StoredOrder<Contribution> {
+    @Override
+    public int compare(Contribution left, Contribution right) {
       Iterator<Value> leftTerms = ((ArrayValue) left.rank()).iterator();
       Iterator<Value> rightTerms = ((ArrayValue) right.rank()).iterator();
       for (SortOrder direction : directions) {
@@ -46,7 +49,15 @@ public record Modifiers(
           return order;
         }
       }
+      boolean laterFirst = directions.get(directions.size() - 1).descending();
       return laterFirst ? Contribution.byOrigin(right, left) : Contribution.byOrigin(left, right);
-    };
+    }
+
+    @Override
+    public int compareLeading(byte[] array, int start, int end, Contribution probe) {
+      Value storedTerm =
+          Encoding.valueAt(array, Encoding.skip(array, start) + Encoding.SIZED_HEADER_BYTES);
+      return directions.get(0).compare(storedTerm, ((ArrayValue) probe.rank()).get(0));
+    }
   }
 }

@@ -2,10 +2,10 @@ package dev.tenon.rollup.merge;
 
 import dev.tenon.rollup.data.value.Rank;
 import dev.tenon.rollup.data.value.ValueOrder;
-import java.util.Comparator;
+import dev.tenon.rollup.state.StoredOrder;
 
 /** Which of two contributions is picked: the one that comes first. Ties go to the later record. */
-enum Preference implements Comparator<Contribution> {
+enum Preference implements StoredOrder<Contribution> {
   GREATEST_VALUE,
   LEAST_VALUE,
   GREATEST_RANK,
@@ -21,6 +21,15 @@ enum Preference implements Comparator<Contribution> {
           case LEAST_RANK -> Rank.compare(left.rank(), right.rank());
         };
     return order != 0 ? order : Contribution.byOrigin(right, left);
+  }
+
+  @Override
+  public int compareLeading(byte[] array, int start, int end, Contribution probe) {
+    int ascending =
+        isByRank()
+            ? Rank.compare(Contribution.rankAt(array, start), probe.rank())
+            : ValueOrder.compareAt(array, start, probe.value());
+    return this == LEAST_VALUE || this == LEAST_RANK ? ascending : -ascending;
   }
 
   boolean isByRank() {

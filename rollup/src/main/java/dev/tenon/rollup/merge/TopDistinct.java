@@ -31,7 +31,7 @@ final class TopDistinct extends BagAccumulator {
       bag.add(new Contribution(contribution.value(), Missing.ABSENT, Origin.NONE));
     }
     if (bag.size() > limit) {
-      bag.remove(bag.last());
+      bag.removeLast();
     }
   }
 

@@ -14,23 +14,40 @@ import dev.tenon.rollup.state.BagEntry;
 import dev.tenon.rollup.state.Codec;
 import dev.tenon.rollup.state.SortedBag;
 import dev.tenon.rollup.state.StateReader;
-import java.util.Comparator;
+import dev.tenon.rollup.state.StoredOrder;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a {@link Plan.Index}. Each bucket's entry is a sorted bag of (term, row key) pairs. */
+/**
+ * Keeps a {@link Plan.Index}. Each bucket's entry is a sorted bag of postings.
+ *
+ * <pre>
+ * posting: term | to the end: the row's key
+ * </pre>
+ */
 public final class IndexOperator implements Operator {
-  private static final int TERM = 1;
-  private static final int ROW_KEY = 2;
-
   private record Posting(Value term, ArrayValue rowKey) {}
 
-  private static final Comparator<Posting> ORDER =
-      (one, other) -> {
-        int order = ValueOrder.compare(one.term, other.term);
-        return order != 0 ? order : one.rowKey.compareBytes(other.rowKey);
+  private static final StoredOrder<Posting> ORDER =
+      new StoredOrder<>() {
+        @Override
+        public int compare(Posting one, Posting other) {
+          int order = ValueOrder.compare(one.term, other.term);
+          return order != 0 ? order : one.rowKey.compareBytes(other.rowKey);
+        }
+
+        @Override
+        public int compareLeading(byte[] array, int start, int end, Posting probe) {
+          int order = ValueOrder.compareAt(array, start, probe.term);
+          ArrayValue key = probe.rowKey;
+          return order != 0
+              ? order
+              : Arrays.compareUnsigned(
+                  array, Encoding.skip(array, start), end, key.array(), key.start(), key.end());
+        }
       };
 
   private static final Codec<Posting> CODEC =
@@ -38,12 +55,14 @@ public final class IndexOperator implements Operator {
         @Override
         public void write(Posting posting, ByteWriter out) {
           posting.term.writeTo(out);
-          posting.rowKey.writeTo(out);
+          out.writeBytes(
+              posting.rowKey.array(), posting.rowKey.start(), posting.rowKey.byteCount());
         }
 
         @Override
         public Posting read(ByteReader in) {
-          return new Posting(Encoding.read(in), (ArrayValue) Encoding.read(in));
+          return new Posting(
+              Encoding.read(in), Key.ofBytes(in.readBytes(in.remaining())).asArray());
         }
       };
 
@@ -64,9 +83,9 @@ public final class IndexOperator implements Operator {
   }
 
   private static @Nullable Posting postingOf(@Nullable Row row) {
-    return row == null || row.get(TERM).isMissing()
+    return row == null
         ? null
-        : new Posting(row.get(TERM), (ArrayValue) row.get(ROW_KEY));
+        : new Posting(row.get(Plan.Index.TERM), (ArrayValue) row.get(Plan.Index.ROW_KEY));
   }
 
   /**

@@ -13,23 +13,23 @@ import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.Bundle;
 import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Fields;
-import dev.tenon.rollup.data.value.Fingerprint;
 import dev.tenon.rollup.data.value.IntValue;
+import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.TimestampValue;
 import dev.tenon.rollup.data.value.Value;
-import dev.tenon.rollup.expression.Call;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
-import dev.tenon.rollup.expression.ScalarFunction;
 import dev.tenon.rollup.merge.Grouping;
+import dev.tenon.rollup.store.Store;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -435,20 +435,29 @@ public sealed interface Plan {
    * missing are left out. It must not fail.
    */
   record Index(Expression term) implements Root, Keyed {
-    /** Each bucket is one sorted bag. A search reads them all, so there are few. */
-    public static final int BUCKETS = 8;
+    public static final int TERM = 0;
+    public static final int ROW_KEY = 1;
 
-    private static final ScalarFunction BUCKET =
-        ScalarFunction.of(
-            "BUCKET(key)",
-            "The index bucket of a row.",
-            arguments -> new IntValue(Math.floorMod(Fingerprint.of(arguments.array(0)), BUCKETS)));
+    /** Each bucket is one sorted bag. A search reads them all, so there are few. */
+    public static final List<Key> BUCKETS =
+        IntStream.range(0, 8).mapToObj(number -> Key.of(new IntValue(number))).toList();
 
     @Override
     public List<Exchange> exchanges() {
-      Expression identity = new Expression.Slot(DocumentRow.IDENTITY);
-      Plan entries = new Project(new Read(0), List.of(Call.of(BUCKET, identity), term, identity));
-      return List.of(Exchange.byLeadingSlots(entries, List.of("bucket")));
+      Plan postings =
+          new Project(new Read(0), List.of(term, new Expression.Slot(DocumentRow.IDENTITY)));
+      return List.of(new Exchange(postings, Index::bucketOf));
+    }
+
+    /**
+     * The rows of one shard share a bucket, so a slice of a scan fills few pages, and each well.
+     */
+    private static @Nullable Key bucketOf(Row posting) {
+      if (posting.get(TERM).isMissing()) {
+        return null;
+      }
+      long hash = Store.hash(((ArrayValue) posting.get(ROW_KEY)).toByteArray());
+      return BUCKETS.get(Store.shardOf(hash) % BUCKETS.size());
     }
   }
 

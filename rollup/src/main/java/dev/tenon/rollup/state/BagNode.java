@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * cell: varint size, element, varint (a leaf's count of the element | a branch's page number)
  * </pre>
  *
- * In a branch, a cell's element is the first of its child. A cell becomes an object only if it is
- * looked at, and the others are copied from the stored bytes in runs.
+ * In a branch, a cell's element is the first of its child. Cells stay bytes: those that were read
+ * lie where they were, and new ones are appended to a buffer. Neither is ever overwritten, since a
+ * decoded element may be a view of its bytes.
  */
 final class BagNode<E> {
   static final int SPLIT_BYTES = 2048;
@@ -25,56 +26,31 @@ final class BagNode<E> {
   private static final int SPLIT_CELLS = 4;
 
   private static final int SPARE_CELLS = 2;
-  private static final int CELL_OVERHEAD_BYTES = 2;
+  private static final int SPARE_BYTES = 32;
   private static final byte[] NO_BYTES = {};
+  private static final ByteWriter NOTHING_ADDED = new ByteWriter(0);
+
+  /** Marks a place that lies in {@link #added}. */
+  private static final long ADDED = Long.MIN_VALUE;
 
   final boolean isBranch;
   boolean changed;
 
-  private final byte[] stored;
+  private byte[] stored;
+  private ByteWriter added = NOTHING_ADDED;
   private int count;
-
-  /** Null where a cell has not been looked at. */
-  private @Nullable Cell<E>[] cells;
-
-  /** For each such cell, its start and end in {@link #stored}, as the high and the low half. */
-  private long[] places;
-
-  /** About how large the cells are. */
   private int bytes;
 
-  /** An element, decoded only if the search looks at it. */
-  static final class Cell<E> {
-    private final byte[] array;
-    private final int start;
-    final int size;
-    private @Nullable E element;
+  /** For each cell, its start and end, as the high and the low half. */
+  private long[] places;
 
-    /** A count, or a page number, which is 0 until the child is first stored. */
-    long number;
+  // Each is as long as places, or null until it has an entry.
+  private @Nullable E @Nullable [] decoded;
+  private @Nullable BagNode<E> @Nullable [] children;
 
-    @Nullable BagNode<E> child;
-
-    Cell(byte[] array, int start, int size, long number) {
-      this.array = array;
-      this.start = start;
-      this.size = size;
-      this.number = number;
-    }
-
-    E element(Codec<E> codec) {
-      if (element == null) {
-        element = codec.read(new ByteReader(array, start, start + size));
-      }
-      return element;
-    }
-  }
-
-  @SuppressWarnings("unchecked") // Java makes no array of a generic type.
   private BagNode(boolean isBranch, byte[] stored, int capacity) {
     this.isBranch = isBranch;
     this.stored = stored;
-    cells = (Cell<E>[]) new Cell<?>[capacity];
     places = new long[capacity];
   }
 
@@ -84,8 +60,8 @@ final class BagNode<E> {
 
   static <E> BagNode<E> over(BagNode<E> first, BagNode<E> second) {
     BagNode<E> branch = new BagNode<>(true, NO_BYTES, SPARE_CELLS);
-    branch.add(0, first.asChild());
-    branch.add(1, second.asChild());
+    branch.addChild(0, first);
+    branch.addChild(1, second);
     return branch;
   }
 
@@ -93,37 +69,66 @@ final class BagNode<E> {
     int header = in.readCount();
     BagNode<E> node = new BagNode<>(header % 2 == 1, in.array(), header / 2 + SPARE_CELLS);
     node.count = header / 2;
-    int first = in.position();
-    for (int i = 0; i < node.count; i++) {
-      long start = in.position();
-      in.skip(in.readCount());
-      in.readVarint();
-      node.places[i] = start << Integer.SIZE | in.position();
-    }
-    node.bytes = in.position() - first;
+    node.findCells(in.position());
+    in.skip(node.bytes);
     return node;
+  }
+
+  private void findCells(int first) {
+    byte[] array = stored;
+    int start = first;
+    for (int i = 0; i < count; i++) {
+      int end = afterVarint(array, elementEnd(array, start));
+      places[i] = (long) start << Integer.SIZE | end;
+      start = end;
+    }
+    bytes = start - first;
+  }
+
+  private static int afterVarint(byte[] array, int start) {
+    int last = start;
+    while (array[last] < 0) {
+      last++;
+    }
+    return last + 1;
+  }
+
+  private static int elementEnd(byte[] array, int cellStart) {
+    int size = array[cellStart];
+    return size >= 0
+        ? cellStart + 1 + size
+        : afterVarint(array, cellStart) + (int) varintAt(array, cellStart);
+  }
+
+  private static long varintAt(byte[] array, int start) {
+    return array[start] >= 0
+        ? array[start]
+        : new ByteReader(array, start, array.length).readVarint();
   }
 
   void writeTo(ByteWriter out) {
     out.writeVarint(2L * count + (isBranch ? 1 : 0));
+    writeCells(out);
+  }
+
+  /** Copies cells that lie next to each other in one piece. */
+  private void writeCells(ByteWriter out) {
     for (int i = 0; i < count; i++) {
-      Cell<E> cell = cells[i];
-      if (cell == null) {
-        int start = startOf(i);
-        while (i + 1 < count && cells[i + 1] == null && startOf(i + 1) == endOf(i)) {
-          i++;
-        }
-        out.writeBytes(stored, start, endOf(i) - start);
-      } else {
-        out.writeVarint(cell.size);
-        out.writeBytes(cell.array, cell.start, cell.size);
-        out.writeVarint(cell.number);
+      int first = i;
+      int array = (int) (places[i] >>> Integer.SIZE) & Integer.MIN_VALUE;
+      while (i + 1 < count && (int) (places[i + 1] >>> Integer.SIZE) == (array | endOf(i))) {
+        i++;
       }
+      out.writeBytes(arrayOf(first), startOf(first), endOf(i) - startOf(first));
     }
   }
 
+  private byte[] arrayOf(int index) {
+    return places[index] < 0 ? added.array() : stored;
+  }
+
   private int startOf(int index) {
-    return (int) (places[index] >>> Integer.SIZE);
+    return (int) (places[index] >>> Integer.SIZE) & Integer.MAX_VALUE;
   }
 
   private int endOf(int index) {
@@ -134,75 +139,143 @@ final class BagNode<E> {
     return count;
   }
 
-  Cell<E> cell(int index) {
-    Cell<E> cell = cells[index];
-    if (cell == null) {
-      ByteReader in = new ByteReader(stored, startOf(index), endOf(index));
-      int size = in.readCount();
-      int start = in.position();
-      in.skip(size);
-      cell = new Cell<>(stored, start, size, in.readVarint());
-      cells[index] = cell;
+  /** A count, or a page number, which is 0 until the child is first stored. */
+  long number(int index) {
+    byte[] array = arrayOf(index);
+    return varintAt(array, elementEnd(array, startOf(index)));
+  }
+
+  int elementBytes(int index) {
+    return (int) varintAt(arrayOf(index), startOf(index));
+  }
+
+  int compareLeading(int index, StoredOrder<? super E> order, E probe) {
+    byte[] array = arrayOf(index);
+    int start = startOf(index);
+    return order.compareLeading(array, afterVarint(array, start), elementEnd(array, start), probe);
+  }
+
+  @SuppressWarnings("unchecked") // Java makes no array of a generic type.
+  E element(int index, Codec<E> codec) {
+    if (decoded == null) {
+      decoded = (E[]) new Object[places.length];
     }
-    return cell;
+    E element = decoded[index];
+    if (element == null) {
+      byte[] array = arrayOf(index);
+      int start = startOf(index);
+      element =
+          codec.read(new ByteReader(array, afterVarint(array, start), elementEnd(array, start)));
+      decoded[index] = element;
+    }
+    return element;
   }
 
-  /** Null unless the child has been read or made. */
+  /** Null unless the child has been kept or made. */
   @Nullable BagNode<E> loadedChild(int index) {
-    Cell<E> cell = cells[index];
-    return cell == null ? null : cell.child;
+    return children == null ? null : children[index];
   }
 
-  void add(int index, Cell<E> cell) {
-    if (count == cells.length) {
-      cells = Arrays.copyOf(cells, 2 * count);
+  @SuppressWarnings("unchecked") // Java makes no array of a generic type.
+  void keepChild(int index, BagNode<E> child) {
+    if (children == null) {
+      children = (BagNode<E>[]) new BagNode<?>[places.length];
+    }
+    children[index] = child;
+  }
+
+  /** Adds a cell that has one of the element in {@code encoded}. */
+  void addElement(int index, ByteWriter encoded) {
+    open(index);
+    setCell(index, encoded.array(), 0, encoded.size(), 1);
+  }
+
+  void addChild(int index, BagNode<E> child) {
+    open(index);
+    keepChild(index, child);
+    child.changed = true;
+    copyElement(index, child, 0, 0);
+  }
+
+  void setNumber(int index, long number) {
+    copyElement(index, this, index, number);
+  }
+
+  /** Takes the first element of that child again, so that no removed element stays as a bound. */
+  void renewBound(int index) {
+    copyElement(index, requireNonNull(loadedChild(index)), 0, number(index));
+    if (decoded != null) {
+      decoded[index] = null;
+    }
+  }
+
+  private void copyElement(int index, BagNode<E> source, int sourceIndex, long number) {
+    byte[] array = source.arrayOf(sourceIndex);
+    int start = afterVarint(array, source.startOf(sourceIndex));
+    setCell(index, array, start, source.elementBytes(sourceIndex), number);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The shared buffer must stay empty.
+  private void setCell(int index, byte[] array, int start, int size, long number) {
+    if (added == NOTHING_ADDED) {
+      added = new ByteWriter(size + SPARE_BYTES);
+    }
+    int cellStart = added.size();
+    added.writeVarint(size);
+    added.writeBytes(array, start, size);
+    added.writeVarint(number);
+    bytes += added.size() - cellStart - (endOf(index) - startOf(index));
+    places[index] = ADDED | (long) cellStart << Integer.SIZE | added.size();
+    if (added.size() > 2L * bytes + SPLIT_BYTES) {
+      compact();
+    }
+  }
+
+  /** Lets go of removed cells, which would pile up in a bag that stays in memory. */
+  private void compact() {
+    ByteWriter cells = new ByteWriter(bytes);
+    writeCells(cells);
+    stored = cells.array();
+    added = NOTHING_ADDED;
+    decoded = null;
+    findCells(0);
+  }
+
+  /** Makes room for a cell, which has no bytes yet. */
+  private void open(int index) {
+    if (count == places.length) {
       places = Arrays.copyOf(places, 2 * count);
+      decoded = decoded == null ? null : Arrays.copyOf(decoded, 2 * count);
+      children = children == null ? null : Arrays.copyOf(children, 2 * count);
     }
     shift(index, index + 1);
-    cells[index] = cell;
-    bytes += cell.size + CELL_OVERHEAD_BYTES;
+    count++;
+    clear(index);
   }
 
-  Cell<E> remove(int index) {
-    Cell<E> cell = cell(index);
+  void remove(int index) {
+    bytes -= endOf(index) - startOf(index);
     shift(index + 1, index);
-    bytes -= cell.size + CELL_OVERHEAD_BYTES;
-    return cell;
+    clear(--count);
   }
 
   private void shift(int from, int to) {
-    System.arraycopy(cells, from, cells, to, count - from);
     System.arraycopy(places, from, places, to, count - from);
-    count += to - from;
+    if (decoded != null) {
+      System.arraycopy(decoded, from, decoded, to, count - from);
+    }
+    if (children != null) {
+      System.arraycopy(children, from, children, to, count - from);
+    }
   }
 
-  /** A cell for this node in its parent. */
-  Cell<E> asChild() {
-    Cell<E> first = cell(0);
-    Cell<E> cell = new Cell<>(first.array, first.start, first.size, 0);
-    cell.child = this;
-    changed = true;
-    return cell;
-  }
-
-  /**
-   * Follows a change to the child at {@code index}, so that no removed element stays as a bound.
-   */
-  void renewBound(int index) {
-    Cell<E> old = cell(index);
-    BagNode<E> child = requireNonNull(old.child);
-    Cell<E> first = child.cell(0);
-    if (!Arrays.equals(
-        old.array,
-        old.start,
-        old.start + old.size,
-        first.array,
-        first.start,
-        first.start + first.size)) {
-      Cell<E> renewed = child.asChild();
-      renewed.number = old.number;
-      cells[index] = renewed;
-      bytes += renewed.size - old.size;
+  private void clear(int index) {
+    places[index] = 0;
+    if (decoded != null) {
+      decoded[index] = null;
+    }
+    if (children != null) {
+      children[index] = null;
     }
   }
 
@@ -213,13 +286,17 @@ final class BagNode<E> {
     }
     // Elements that come in order would otherwise leave every page half empty.
     int kept = index == count - 1 ? count - 2 : count / 2;
-    BagNode<E> sibling = new BagNode<>(isBranch, stored, count - kept + SPARE_CELLS);
-    sibling.count = count - kept;
-    System.arraycopy(cells, kept, sibling.cells, 0, sibling.count);
-    System.arraycopy(places, kept, sibling.places, 0, sibling.count);
+    BagNode<E> sibling = new BagNode<>(isBranch, stored, places.length);
+    sibling.added = added;
     for (int i = kept; i < count; i++) {
-      Cell<E> cell = cells[i];
-      sibling.bytes += cell == null ? endOf(i) - startOf(i) : cell.size + CELL_OVERHEAD_BYTES;
+      sibling.places[sibling.count] = places[i];
+      sibling.bytes += endOf(i) - startOf(i);
+      BagNode<E> child = loadedChild(i);
+      if (child != null) {
+        sibling.keepChild(sibling.count, child);
+      }
+      sibling.count++;
+      clear(i);
     }
     count = kept;
     bytes -= sibling.bytes;

@@ -4,15 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Further entries under one key, for what is too big to rewrite with every record. One instance
- * moves from key to key. Bags that are never stored need none of this, and never call it.
+ * moves from key to key. Bags that are never stored use only its buffer.
  */
 public final class Pages {
   private StateReader state = key -> null;
   private byte[] owner = {};
   private long lastNumber;
+  private @Nullable ByteWriter buffer;
 
   /** Starts on a key that has no pages. Writing needs {@code newState} to be a {@link State}. */
   public void moveTo(StateReader newState, byte[] key) {
@@ -37,6 +39,15 @@ public final class Pages {
   /** For an entry that ends with what {@link #store} wrote. Only the varint 0 ends in a 0. */
   public static boolean wereEverUsed(byte[] entry) {
     return entry[entry.length - 1] != 0;
+  }
+
+  /** An empty buffer, which the key's bags share. It is valid until the next call. */
+  ByteWriter buffer() {
+    if (buffer == null) {
+      buffer = new ByteWriter();
+    }
+    buffer.clear();
+    return buffer;
   }
 
   long allocate() {

@@ -2,7 +2,6 @@ package dev.tenon.rollup.state;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
-import dev.tenon.rollup.state.BagNode.Cell;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -21,23 +20,26 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class SortedBag<E> implements Iterable<E> {
-  private static final int ELEMENT_SLACK_BYTES = 48;
-
   private final Codec<E> codec;
   private final Comparator<? super E> order;
+  private final @Nullable StoredOrder<? super E> storedOrder;
   private final Pages pages;
   private final List<Long> freedPages = new ArrayList<>(0);
   private BagNode<E> root = BagNode.emptyLeaf();
   private long size;
   private long bytes;
 
-  /** Sizes the buffer for the next element. */
-  private int lastElementBytes;
+  /** Whether the subtree that was last changed has another first element for it. */
+  private boolean hasNewFirst;
 
-  /** Elements that tie in {@code order} are one element, kept as it first came. */
+  /**
+   * Elements that tie in {@code order} are one element, kept as it first came. With a {@link
+   * StoredOrder}, a search decodes few of them.
+   */
   public SortedBag(Codec<E> codec, Comparator<? super E> order, Pages pages) {
     this.codec = codec;
     this.order = order;
+    storedOrder = order instanceof StoredOrder<? super E> stored ? stored : null;
     this.pages = pages;
   }
 
@@ -62,75 +64,109 @@ public final class SortedBag<E> implements Iterable<E> {
     size++;
   }
 
+  /**
+   * Adds an element, and keeps only the first {@code limit}. One that loses costs one comparison.
+   */
+  public void addWithin(E element, long limit) {
+    if (size >= limit) {
+      BagNode<E> leaf = lastLeaf();
+      if (size == 0 || compare(leaf, leaf.count() - 1, element) <= 0) {
+        return;
+      }
+      removeLast();
+    }
+    add(element);
+  }
+
   private @Nullable BagNode<E> insert(BagNode<E> node, E element) {
     node.changed = true;
-    int index = countLeading(node, other -> order.compare(other, element) <= 0);
+    int found = search(node, element);
+    int index = floor(found) + 1;
     if (node.isBranch) {
       BagNode<E> sibling = insert(child(node, index - 1), element);
-      node.renewBound(index - 1);
+      followChild(node, index - 1);
       if (sibling == null) {
         return null;
       }
-      node.add(index, sibling.asChild());
-    } else if (holdsAt(node, index - 1, element)) {
-      node.cell(index - 1).number++;
-      bytes += node.cell(index - 1).size;
+      node.addChild(index, sibling);
+    } else if (found >= 0) {
+      hasNewFirst = false;
+      node.setNumber(found, node.number(found) + 1);
+      bytes += node.elementBytes(found);
       return null;
     } else {
-      ByteWriter out = new ByteWriter(lastElementBytes + ELEMENT_SLACK_BYTES);
-      codec.write(element, out);
-      lastElementBytes = Math.min(out.size(), BagNode.SPLIT_BYTES);
-      node.add(index, new Cell<>(out.array(), 0, out.size(), 1));
-      bytes += out.size();
+      hasNewFirst = index == 0;
+      ByteWriter encoded = pages.buffer();
+      codec.write(element, encoded);
+      node.addElement(index, encoded);
+      bytes += encoded.size();
     }
     return node.splitAfterInsert(index);
   }
 
+  private void followChild(BagNode<E> branch, int index) {
+    if (hasNewFirst) {
+      branch.renewBound(index);
+      hasNewFirst = index == 0;
+    }
+  }
+
   /** Removes one occurrence, if there is any. */
   public boolean remove(E element) {
-    if (!remove(root, element)) {
+    return removeOne(element);
+  }
+
+  /** Removes one occurrence of the last element. The bag must not be empty. */
+  public void removeLast() {
+    removeOne(null);
+  }
+
+  private boolean removeOne(@Nullable E elementOrLast) {
+    if (!remove(root, elementOrLast)) {
       return false;
     }
     size--;
     while (root.isBranch && root.count() == 1) {
-      BagNode<E> onlyChild = child(root, 0);
-      free(root.cell(0));
-      root = onlyChild;
+      free(root, 0);
+      root = child(root, 0);
     }
     return true;
   }
 
   /** Removes from a subtree. For simplicity, nodes are dropped when empty and never merged. */
-  private boolean remove(BagNode<E> node, E element) {
-    int index = countLeading(node, other -> order.compare(other, element) <= 0) - 1;
-    if (node.isBranch ? !remove(child(node, index), element) : !holdsAt(node, index, element)) {
+  private boolean remove(BagNode<E> node, @Nullable E elementOrLast) {
+    int found = elementOrLast == null ? node.count() - 1 : search(node, elementOrLast);
+    int index = floor(found);
+    if (node.isBranch ? !remove(child(node, index), elementOrLast) : found < 0) {
       return false;
     }
     node.changed = true;
-    Cell<E> cell = node.cell(index);
     if (!node.isBranch) {
-      bytes -= cell.size;
-      if (--cell.number == 0) {
-        node.remove(index);
+      bytes -= node.elementBytes(index);
+      if (node.number(index) > 1) {
+        hasNewFirst = false;
+        node.setNumber(index, node.number(index) - 1);
+        return true;
       }
-    } else if (child(node, index).count() == 0) {
-      free(node.remove(index));
+    } else if (child(node, index).count() > 0) {
+      followChild(node, index);
+      return true;
     } else {
-      node.renewBound(index);
+      free(node, index);
     }
+    hasNewFirst = index == 0;
+    node.remove(index);
     return true;
   }
 
   /** The element that ties with {@code probe}. */
   public @Nullable E find(E probe) {
     BagNode<E> node = root;
-    while (true) {
-      int index = countLeading(node, other -> order.compare(other, probe) <= 0) - 1;
-      if (!node.isBranch) {
-        return holdsAt(node, index, probe) ? node.cell(index).element(codec) : null;
-      }
-      node = child(node, index);
+    while (node.isBranch) {
+      node = child(node, floor(search(node, probe)));
     }
+    int found = search(node, probe);
+    return found >= 0 ? node.element(found, codec) : null;
   }
 
   /** The bag must not be empty. */
@@ -139,22 +175,27 @@ public final class SortedBag<E> implements Iterable<E> {
     while (node.isBranch) {
       node = child(node, 0);
     }
-    return node.cell(0).element(codec);
+    return node.element(0, codec);
   }
 
   /** The bag must not be empty. */
   public E last() {
+    BagNode<E> leaf = lastLeaf();
+    return leaf.element(leaf.count() - 1, codec);
+  }
+
+  private BagNode<E> lastLeaf() {
     BagNode<E> node = root;
     while (node.isBranch) {
       node = child(node, node.count() - 1);
     }
-    return node.cell(node.count() - 1).element(codec);
+    return node;
   }
 
   /** Every element in order, repeats included. Do not change the bag meanwhile. */
   @Override
   public Iterator<E> iterator() {
-    return skipping(element -> false);
+    return new Walk(root, null);
   }
 
   /** The elements after the leading ones for which {@code isSkipped} holds. */
@@ -168,7 +209,7 @@ public final class SortedBag<E> implements Iterable<E> {
     private long repeatsGiven;
     private @Nullable Walk below;
 
-    Walk(BagNode<E> node, Predicate<E> isSkipped) {
+    Walk(BagNode<E> node, @Nullable Predicate<E> isSkipped) {
       this.node = node;
       index = countLeading(node, isSkipped);
       if (node.isBranch) {
@@ -189,26 +230,28 @@ public final class SortedBag<E> implements Iterable<E> {
       }
       if (below != null) {
         if (!below.hasNext()) {
-          below = new Walk(passingChild(node, index++), element -> false);
+          below = new Walk(passingChild(node, index++), null);
         }
         return below.next();
       }
-      Cell<E> cell = node.cell(index);
-      if (++repeatsGiven == cell.number) {
+      E element = node.element(index, codec);
+      if (++repeatsGiven == node.number(index)) {
         repeatsGiven = 0;
         index++;
       }
-      return cell.element(codec);
+      return element;
     }
   }
 
-  /** How many leading cells pass {@code test}. A branch's first cell always does. */
-  private int countLeading(BagNode<E> node, Predicate<E> test) {
+  /**
+   * How many leading cells pass {@code test}, if there is one. A branch's first cell always does.
+   */
+  private int countLeading(BagNode<E> node, @Nullable Predicate<E> test) {
     int low = node.isBranch ? 1 : 0;
     int high = node.count();
-    while (low < high) {
+    while (test != null && low < high) {
       int middle = (low + high) >>> 1;
-      if (test.test(node.cell(middle).element(codec))) {
+      if (test.test(node.element(middle, codec))) {
         low = middle + 1;
       } else {
         high = middle;
@@ -217,25 +260,53 @@ public final class SortedBag<E> implements Iterable<E> {
     return low;
   }
 
-  private boolean holdsAt(BagNode<E> leaf, int index, E element) {
-    return index >= 0 && order.compare(leaf.cell(index).element(codec), element) == 0;
+  /**
+   * The cell that ties with {@code probe}, or else the complement of the place where it would go. A
+   * branch's first cell counts as less than all.
+   */
+  private int search(BagNode<E> node, E probe) {
+    int low = node.isBranch ? 1 : 0;
+    int high = node.count();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      int sign = compare(node, middle, probe);
+      if (sign == 0) {
+        return middle;
+      }
+      low = sign < 0 ? middle + 1 : low;
+      high = sign < 0 ? high : middle;
+    }
+    return ~low;
+  }
+
+  /** The last cell that is not greater than the probe of a {@link #search}, or -1. */
+  private static int floor(int found) {
+    return found >= 0 ? found : ~found - 1;
+  }
+
+  private int compare(BagNode<E> node, int index, E probe) {
+    int sign = storedOrder == null ? 0 : node.compareLeading(index, storedOrder, probe);
+    return sign != 0 ? sign : order.compare(node.element(index, codec), probe);
   }
 
   private BagNode<E> child(BagNode<E> branch, int index) {
-    BagNode<E> child = passingChild(branch, index);
-    branch.cell(index).child = child;
+    BagNode<E> child = branch.loadedChild(index);
+    if (child == null) {
+      child = passingChild(branch, index);
+      branch.keepChild(index, child);
+    }
     return child;
   }
 
   /** A child that its branch does not keep, so that a walk holds one page at each level. */
   private BagNode<E> passingChild(BagNode<E> branch, int index) {
-    Cell<E> cell = branch.cell(index);
-    return cell.child != null ? cell.child : BagNode.read(new ByteReader(pages.read(cell.number)));
+    BagNode<E> child = branch.loadedChild(index);
+    return child != null ? child : BagNode.read(new ByteReader(pages.read(branch.number(index))));
   }
 
-  private void free(Cell<E> cell) {
-    if (cell.number != 0) {
-      freedPages.add(cell.number);
+  private void free(BagNode<E> branch, int index) {
+    if (branch.number(index) != 0) {
+      freedPages.add(branch.number(index));
     }
   }
 
@@ -272,12 +343,13 @@ public final class SortedBag<E> implements Iterable<E> {
     for (int i = 0; node.isBranch && i < node.count(); i++) {
       BagNode<E> child = node.loadedChild(i);
       if (child != null && child.changed) {
-        Cell<E> cell = node.cell(i);
         storeChildren(child);
-        cell.number = cell.number == 0 ? pages.allocate() : cell.number;
-        ByteWriter page = new ByteWriter(BagNode.SPLIT_BYTES + 64);
+        if (node.number(i) == 0) {
+          node.setNumber(i, pages.allocate());
+        }
+        ByteWriter page = pages.buffer();
         child.writeTo(page);
-        pages.write(cell.number, page);
+        pages.write(node.number(i), page);
         child.changed = false;
       }
     }
@@ -304,7 +376,7 @@ public final class SortedBag<E> implements Iterable<E> {
   private void freeChildren(BagNode<E> node) {
     for (int i = 0; node.isBranch && i < node.count(); i++) {
       freeChildren(passingChild(node, i));
-      free(node.cell(i));
+      free(node, i);
     }
   }
 

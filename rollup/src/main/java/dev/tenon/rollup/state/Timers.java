@@ -4,7 +4,6 @@ import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 
 /** One shard's durable timers: a sorted bag of (i64 due time in µs, sized key). */
@@ -16,11 +15,20 @@ public final class Timers {
 
   public record Timer(long dueMicros, byte[] key) {}
 
-  private static final Comparator<Timer> ORDER =
-      (one, other) ->
-          one.dueMicros != other.dueMicros
+  private static final StoredOrder<Timer> ORDER =
+      new StoredOrder<>() {
+        @Override
+        public int compare(Timer one, Timer other) {
+          return one.dueMicros != other.dueMicros
               ? Long.compare(one.dueMicros, other.dueMicros)
               : Arrays.compare(one.key, other.key);
+        }
+
+        @Override
+        public int compareLeading(byte[] array, int start, int end, Timer probe) {
+          return Long.compare(ByteReader.longAt(array, start), probe.dueMicros);
+        }
+      };
 
   private static final Codec<Timer> CODEC =
       new Codec<>() {

@@ -7,7 +7,6 @@ import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -30,6 +29,20 @@ class SortedBagTest {
         }
       };
 
+  /** The first letter settles some comparisons, and leaves others to the decoded elements. */
+  private static final StoredOrder<String> ORDER =
+      new StoredOrder<>() {
+        @Override
+        public int compare(String one, String other) {
+          return one.compareTo(other);
+        }
+
+        @Override
+        public int compareLeading(byte[] array, int start, int end, String probe) {
+          return Integer.compare(new ByteReader(array, start, end).readSized()[0], probe.charAt(0));
+        }
+      };
+
   private final MapState state = new MapState();
 
   static IntStream seeds() {
@@ -37,7 +50,7 @@ class SortedBagTest {
   }
 
   private BagEntry<String> open() {
-    return new BagEntry<>(state, KEY, TEXT, Comparator.naturalOrder());
+    return new BagEntry<>(state, KEY, TEXT, ORDER);
   }
 
   @ParameterizedTest
@@ -82,6 +95,46 @@ class SortedBagTest {
     if (!model.isEmpty()) {
       assertThat(List.of(bag.first(), bag.last()))
           .containsExactly(model.get(0), model.get(model.size() - 1));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void keepsItsFirstElementsWithinALimit(int seed) {
+    Random random = new Random(seed);
+    int limit = List.of(0, 1, 5, 300).get(seed % 4);
+    String padding = "x".repeat(random.nextInt(200));
+    List<String> model = new ArrayList<>();
+    for (int round = 0; round < 5; round++) {
+      BagEntry<String> entry = open();
+      for (int step = random.nextInt(1_000); step > 0; step--) {
+        // Later elements tend to win, so many cells come and go in one node.
+        model.add((9_000 - model.size() - random.nextInt(400)) + padding);
+        entry.bag().addWithin(model.get(model.size() - 1), limit);
+      }
+      entry.save(state);
+      assertSame(open().bag(), model.stream().sorted().limit(limit).toList(), "7" + padding);
+    }
+  }
+
+  @Test
+  void noPageKeepsARemovedElement() {
+    List<String> elements =
+        IntStream.range(0, 600).mapToObj(i -> "<" + i + ">" + "x".repeat(300)).toList();
+    BagEntry<String> written = open();
+    elements.forEach(written.bag()::add);
+    written.save(state);
+    List<String> victims = new ArrayList<>(elements);
+    Collections.shuffle(victims, new Random(1));
+
+    for (String victim : victims) {
+      BagEntry<String> entry = open();
+      entry.bag().remove(victim);
+      entry.save(state);
+      assertThat(
+              IntStream.range(0, 400)
+                  .mapToObj(page -> state.get(page == 0 ? KEY : EntryKind.PAGE.key(page, KEY))))
+          .noneMatch(bytes -> bytes != null && new String(bytes, UTF_8).contains(victim));
     }
   }
 

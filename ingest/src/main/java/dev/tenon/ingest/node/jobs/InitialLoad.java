@@ -54,9 +54,13 @@ final class InitialLoad {
         node.parallel(),
         shards.length,
         (dispatch, i) -> {
-          if (!budget.isSpent()) {
+          // Staying with one shard keeps a slice's postings in few of an index's buckets.
+          boolean isApplied = false;
+          while (!isApplied
+              && !budget.isSpent()
+              && furthestBehind(shards[i]).progress(shards[i]) < 1) {
             load(shards[i], budget, dispatch);
-            dispatch.applyIfAllIn(shards[i], nowMicros);
+            isApplied = dispatch.applyIfAllIn(shards[i], nowMicros);
           }
         });
     return true;

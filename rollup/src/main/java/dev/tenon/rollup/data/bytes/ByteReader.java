@@ -47,6 +47,10 @@ public final class ByteReader {
     return position;
   }
 
+  public int remaining() {
+    return end - position;
+  }
+
   public boolean hasMore() {
     return position < end;
   }

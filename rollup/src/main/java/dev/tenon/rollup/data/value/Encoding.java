@@ -46,7 +46,7 @@ public final class Encoding {
   public static final int SMALL_DECIMAL = 0x20;
   public static final int SHORT_TEXT = 0x80;
 
-  private static final int SIZED_HEADER_BYTES = 1 + Integer.BYTES;
+  public static final int SIZED_HEADER_BYTES = 1 + Integer.BYTES;
 
   /** By tag, the size of the whole value; 0 where a u32 gives it. */
   private static final int[] SIZES = IntStream.range(0, 256).map(Encoding::sizeOf).toArray();
