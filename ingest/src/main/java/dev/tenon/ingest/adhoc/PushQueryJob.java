@@ -90,6 +90,7 @@ final class PushQueryJob implements TransientQuery {
             targets ->
                 new OrderedFeeder(
                     request.plan(),
+                    pipeline,
                     targets,
                     subscribed,
                     this::admits,

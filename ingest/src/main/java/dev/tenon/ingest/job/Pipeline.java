@@ -10,6 +10,7 @@ import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.dataflow.ChangeListener;
 import dev.tenon.rollup.dataflow.Dataflow;
+import dev.tenon.rollup.dataflow.Dispatch;
 import dev.tenon.rollup.dataflow.JobFault;
 import dev.tenon.rollup.dataflow.KeyOwnership;
 import dev.tenon.rollup.dataflow.PlanOperators;
@@ -27,6 +28,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +99,16 @@ public final class Pipeline {
   /** Whether a continuous query may be fed another record in this slice. */
   public boolean hasRoom() {
     return flow.hasRoom();
+  }
+
+  /** As {@link Dataflow#feedInOrder}. */
+  public void feedInOrder(int records, long nowMicros, ObjIntConsumer<Dispatch> feed) {
+    flow.feedInOrder(parallel, records, nowMicros, feed);
+  }
+
+  /** As {@link Dataflow#keepsInputsInOrder}. */
+  public boolean keepsInputsInOrder() {
+    return flow.keepsInputsInOrder();
   }
 
   /**

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class Dataflow {
   private final JobGraph graph;
   private final JobFault fault;
+  private final boolean keepsInputsInOrder;
 
   /** Each comes after those that feed it, so one pass drains them all. The root is last. */
   private final List<Stage> stages = new ArrayList<>();
+
+  private long sliceBytes;
 
   /**
    * @param output takes the rows of a continuous query, which has no root stage
@@ -57,6 +61,11 @@ public final class Dataflow {
     if (stages.size() > 1) {
       root().setFeeder(stage(1));
     }
+    List<Plan.Keyed> nodes = JobGraph.nodesOf(job);
+    keepsInputsInOrder =
+        nodes.stream()
+            .limit(Math.max(0, nodes.size() - 1))
+            .allMatch(node -> node.exchanges().size() == 1);
   }
 
   public JobFault fault() {
@@ -78,7 +87,32 @@ public final class Dataflow {
 
   /** Gives each stage a new budget. */
   public void beginSlice(Quota quota) {
+    sliceBytes = quota.bytes();
     stages.forEach(stage -> stage.beginSlice(quota));
+  }
+
+  /**
+   * Takes a run of a continuous query's records through one stage after another, with the results
+   * of taking each record through all stages.
+   *
+   * @param feed passes the record with that number to its entrance. Any thread may call it
+   */
+  public void feedInOrder(
+      Parallel parallel, int records, long nowMicros, ObjIntConsumer<Dispatch> feed) {
+    if (records == 1) {
+      feed.accept(Dispatch.atOnce(nowMicros), 0);
+    } else {
+      OrderedPass.run(parallel, records, sliceBytes, feed);
+      stages.forEach(stage -> stage.drain(parallel, nowMicros));
+    }
+  }
+
+  /**
+   * Whether one run may have records of several inputs. That needs all of them to enter at one
+   * stage, since a record that enters further on would overtake the run's earlier ones.
+   */
+  public boolean keepsInputsInOrder() {
+    return keepsInputsInOrder;
   }
 
   /** Whether it has yet to finish the input that it has taken. */

@@ -28,17 +28,18 @@ public final class Dispatch {
   private record Delivery(BatchStage target, ExchangeBatch batch) {}
 
   private final List<Delivery> deliveries = new ArrayList<>(2);
-  private final List<Runnable> rejections = new ArrayList<>(0);
+  private final List<Runnable> effects = new ArrayList<>(0);
 
   private final boolean atOnce;
   private final long wallMicros;
+  private long heldBytes;
 
   private Dispatch(boolean atOnce, long wallMicros) {
     this.wallMicros = wallMicros;
     this.atOnce = atOnce;
   }
 
-  /** A dispatch without a buffer, for the stages of a continuous query. */
+  /** A dispatch without a buffer, for one change of a continuous query. */
   public static Dispatch atOnce() {
     return atOnce(0);
   }
@@ -78,7 +79,7 @@ public final class Dispatch {
     for (int index = 0; index < count; index++) {
       if (keeps.test(index)) {
         dispatches[index].deliveries.forEach(delivery -> delivery.target.receive(delivery.batch));
-        dispatches[index].rejections.forEach(Runnable::run);
+        dispatches[index].effects.forEach(Runnable::run);
       }
     }
   }
@@ -113,11 +114,25 @@ public final class Dispatch {
   }
 
   public void reject(Consumer<Rejection> deadLetters, Rejection rejection) {
+    inOrder(0, () -> deadLetters.accept(rejection));
+  }
+
+  /** Runs the effect after those of earlier tasks. Until then it holds about so many bytes. */
+  public void inOrder(long bytes, Runnable effect) {
     if (atOnce) {
-      deadLetters.accept(rejection);
+      effect.run();
     } else {
-      rejections.add(() -> deadLetters.accept(rejection));
+      effects.add(effect);
+      heldBytes += bytes;
     }
+  }
+
+  boolean isAtOnce() {
+    return atOnce;
+  }
+
+  long heldBytes() {
+    return heldBytes;
   }
 
   /** Applies {@code work} to a change's new row. If it fails, the row is a dead letter. */

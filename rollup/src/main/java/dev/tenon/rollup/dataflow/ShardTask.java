@@ -103,6 +103,12 @@ final class ShardTask implements Operator.Context {
     return left;
   }
 
+  /** Applies one key's changes at a time of their own, as part of a {@link #write}. */
+  void applyWithinWrite(KeyChanges group, long now, Consumer<KeyChanges> unfinished) {
+    nowMicros = now;
+    applyOrKeep(group, unfinished);
+  }
+
   private void applyAll(List<KeyChanges> groups, Consumer<KeyChanges> unfinished) {
     for (int start = 0; start < groups.size(); start += Prefetch.BATCH) {
       List<KeyChanges> next =
@@ -272,7 +278,7 @@ final class ShardTask implements Operator.Context {
     return shown;
   }
 
-  private void write(long now, Dispatch out, Runnable work) {
+  void write(long now, Dispatch out, Runnable work) {
     nowMicros = now;
     dispatch = out;
     shard.write(

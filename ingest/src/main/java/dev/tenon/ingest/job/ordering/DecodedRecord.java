@@ -89,10 +89,11 @@ final class DecodedRecord {
   }
 
   /** Overlaps the cache misses, since another core may have decoded these records. */
-  static void prefetch(DecodedRecord[] records, int from) {
+  static void prefetch(List<DecodedRecord> records, int from) {
     long sum = 0;
-    for (int i = from; i < Math.min(records.length, from + Prefetch.BATCH); i++) {
-      DocumentRow row = records[i].rows.isEmpty() ? null : records[i].rows.get(0).cause();
+    for (int i = from; i < Math.min(records.size(), from + Prefetch.BATCH); i++) {
+      List<Row> rows = records.get(i).rows;
+      DocumentRow row = rows.isEmpty() ? null : rows.get(0).cause();
       if (row != null) {
         Document document = row.document();
         sum +=
@@ -113,8 +114,8 @@ final class DecodedRecord {
   }
 
   void feed(ChangeListener entrance, Dispatch dispatch, Consumer<Rejection> deadLetters) {
-    if (!rejections.isEmpty()) {
-      rejections.forEach(deadLetters);
+    for (int i = 0; i < rejections.size(); i++) {
+      dispatch.reject(deadLetters, rejections.get(i));
     }
     for (int i = 0; i < rows.size(); i++) {
       entrance.changed(ChangeListener.NO_SHARD, null, rows.get(i), dispatch);

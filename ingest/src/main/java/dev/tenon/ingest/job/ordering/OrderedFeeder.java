@@ -2,6 +2,7 @@ package dev.tenon.ingest.job.ordering;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.job.input.Feeder;
 import dev.tenon.ingest.job.input.TopicInput;
@@ -9,7 +10,6 @@ import dev.tenon.ingest.source.Delivery;
 import dev.tenon.ingest.source.Reader;
 import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.budget.Budget;
-import dev.tenon.rollup.dataflow.Dispatch;
 import dev.tenon.rollup.dataflow.Rejection;
 import dev.tenon.rollup.plan.Plan;
 import java.util.ArrayList;
@@ -23,8 +23,8 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /**
- * Takes a continuous query's records through its pipeline one at a time, the oldest first. Where
- * the query needs that order, a record waits until no partition can still bring an older one.
+ * Takes a continuous query's records through its pipeline in runs, the oldest first. Where the
+ * query needs that order, a record waits until no partition can still bring an older one.
  */
 public final class OrderedFeeder implements Feeder {
   private static final int DELIVERIES_PER_STEP = 256;
@@ -42,16 +42,12 @@ public final class OrderedFeeder implements Feeder {
    */
   private static final long STEP_MILLIS = 100;
 
-  // At this rate or faster, the clock is read only every few records.
-  private static final int QUICK_RECORDS_PER_MILLI = 10;
-  private static final int QUICK_RECORDS_PER_LOOK = 8;
-
   private final Plan.Sink plan;
   private final Map<Integer, Target> targets;
   private final Upstream upstream;
   private final Gate gate;
   private final RuntimeContext runtime;
-  private final Consumer<Rejection> deadLetters;
+  private final RecordRun run;
 
   private final DecodeAhead decodeAhead;
   private TimeOrderedMerge<PartitionQueue> queues;
@@ -81,6 +77,7 @@ public final class OrderedFeeder implements Feeder {
 
   public OrderedFeeder(
       Plan.Sink plan,
+      Pipeline pipeline,
       Map<Integer, Target> targets,
       Upstream upstream,
       Gate gate,
@@ -91,7 +88,7 @@ public final class OrderedFeeder implements Feeder {
     this.upstream = upstream;
     this.gate = gate;
     this.runtime = runtime;
-    this.deadLetters = deadLetters;
+    run = new RecordRun(plan, pipeline, runtime, deadLetters);
     queues = new TimeOrderedMerge<>(plan);
     decodeAhead = new DecodeAhead(runtime.background());
     endOffsets = new EndOffsets(runtime);
@@ -112,34 +109,30 @@ public final class OrderedFeeder implements Feeder {
 
   private boolean feed(Reader reader, Budget budget) {
     long startMillis = runtime.clock().millis();
-    Dispatch dispatch = Dispatch.atOnce(runtime.nowMicros());
+    long nowMicros = runtime.nowMicros();
     List<TopicInput> indirect = upstream.topics();
     boolean byDelivery = reader.isInOrder();
     boolean waits = plan.needsTimeOrder() && !byDelivery;
     ToLongFunction<PartitionQueue> order =
         byDelivery ? PartitionQueue::deliveryNumber : PartitionQueue::headTimeMicros;
-    int fed = 0;
-    int nextLook = 1;
+    boolean hasFed = false;
+    boolean isBlocked = false;
+    run.begin(startMillis);
     while (!budget.isSpent()) {
       PartitionQueue next = queues.oldest(order);
-      if (next != null && waits && !mayTake(next, indirect, reader, startMillis)) {
-        // The missing record may lie behind everything that the reader has fetched.
-        return receive(reader, mostWaitingBytes) || fed > 0;
-      } else if (next == null || !gate.admits(next.deliveryNumber(), deliveries)) {
+      isBlocked = next != null && waits && !mayTake(next, indirect, reader, startMillis);
+      if (next == null
+          || isBlocked
+          || (!run.takes(next) && run.feed(nowMicros) - startMillis >= STEP_MILLIS)
+          || !gate.admits(next.deliveryNumber(), deliveries)) {
         break;
       }
-      DecodedRecord record = next.take();
-      record.feed(next.target.entrance(), dispatch, deadLetters);
-      budget.spend(record.documents(), 0);
-      if (++fed == nextLook) {
-        long spentMillis = runtime.clock().millis() - startMillis;
-        if (spentMillis >= STEP_MILLIS) {
-          break;
-        }
-        nextLook += spentMillis * QUICK_RECORDS_PER_MILLI < fed ? QUICK_RECORDS_PER_LOOK : 1;
-      }
+      budget.spend(run.add(next), 0);
+      hasFed = true;
     }
-    return fed > 0;
+    run.feed(nowMicros);
+    // The missing record may lie behind everything that the reader has fetched.
+    return (isBlocked && receive(reader, mostWaitingBytes)) || hasFed;
   }
 
   /**

@@ -71,9 +71,14 @@ public final class QueryOutput implements JobOutput {
     Row row = after != null ? after : Tombstone.of(requireNonNull(before));
     Topics.Outgoing message = dispatch.admit(row, this::encode, deadLetters);
     if (message != null) {
-      records.accept(message);
-      unflushedBytes += 1 + message.byteCount();
+      long bytes = 1 + message.byteCount();
+      dispatch.inOrder(bytes, () -> write(message, bytes));
     }
+  }
+
+  private void write(Topics.Outgoing message, long bytes) {
+    records.accept(message);
+    unflushedBytes += bytes;
   }
 
   @Override

@@ -170,6 +170,7 @@ public final class RunningJob {
         };
     return new OrderedFeeder(
         sink,
+        pipeline,
         targets,
         upstream,
         (deliveryNumber, deliveries) -> pipeline.hasRoom(),

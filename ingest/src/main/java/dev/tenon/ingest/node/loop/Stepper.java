@@ -169,8 +169,9 @@ public final class Stepper {
   }
 
   /**
-   * Gives every job a turn. A query uses one thread, so those with a backlog run beside the other
-   * jobs.
+   * Gives every job a turn. Part of a query's work is on one thread, so those with a backlog run
+   * beside the other jobs. The first stays on this thread, so that the workers can join it when
+   * they are free.
    */
   private boolean stepJobs() {
     takesTurns = reading || !takeovers.isEmpty();
@@ -187,7 +188,7 @@ public final class Stepper {
         .forEach(
             1 + apart.size(),
             task -> {
-              if (task == 0 ? stepAllBut(apart) : step(apart.get(task - 1), true)) {
+              if (task < apart.size() ? step(apart.get(task), true) : stepAllBut(apart)) {
                 changed.set(true);
               }
             });

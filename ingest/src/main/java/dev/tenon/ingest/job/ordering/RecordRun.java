@@ -1,0 +1,84 @@
+package dev.tenon.ingest.job.ordering;
+
+import dev.tenon.ingest.job.Pipeline;
+import dev.tenon.ingest.job.context.RuntimeContext;
+import dev.tenon.rollup.data.bytes.Prefetch;
+import dev.tenon.rollup.dataflow.Dispatch;
+import dev.tenon.rollup.dataflow.Rejection;
+import dev.tenon.rollup.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * The records, in their order, that go through a query's pipeline together. Runs lengthen while
+ * they are quick, since a step cannot end within one.
+ */
+final class RecordRun {
+  private static final long QUICK_MILLIS = 10;
+  private static final long SLOW_MILLIS = 50;
+
+  private final Pipeline pipeline;
+  private final RuntimeContext runtime;
+  private final Consumer<Rejection> deadLetters;
+  private final long longest;
+  private final List<DecodedRecord> records = new ArrayList<>();
+  private final List<PartitionQueue> queues = new ArrayList<>();
+  private long length = 1;
+  private long startMillis;
+
+  RecordRun(
+      Plan.Sink plan, Pipeline pipeline, RuntimeContext runtime, Consumer<Rejection> deadLetters) {
+    this.pipeline = pipeline;
+    this.runtime = runtime;
+    this.deadLetters = deadLetters;
+    // A client's room is checked after each record, and one exploded record may fill the heap.
+    longest =
+        plan.target() == null || plan.input() instanceof Plan.Expand ? 1 : runtime.quota().rows();
+  }
+
+  void begin(long nowMillis) {
+    startMillis = nowMillis;
+  }
+
+  /** Whether the queue's head may join the run. */
+  boolean takes(PartitionQueue queue) {
+    return records.isEmpty()
+        || (records.size() < length
+            && (pipeline.keepsInputsInOrder() || queues.get(0).id().input() == queue.id().input()));
+  }
+
+  /** Takes the queue's head, and returns how many documents that has. */
+  int add(PartitionQueue queue) {
+    DecodedRecord record = queue.take();
+    records.add(record);
+    queues.add(queue);
+    return record.documents();
+  }
+
+  /** Feeds the records and begins the next run. Returns the time then. */
+  long feed(long nowMicros) {
+    if (records.isEmpty()) {
+      return startMillis;
+    }
+    pipeline.feedInOrder(records.size(), nowMicros, this::feedRecord);
+    long endMillis = runtime.clock().millis();
+    long spentMillis = endMillis - startMillis;
+    if (spentMillis > SLOW_MILLIS) {
+      length = Math.max(1, records.size() * (SLOW_MILLIS / 2) / spentMillis);
+    } else if (spentMillis < QUICK_MILLIS) {
+      length = Math.min(longest, Math.max(length, 2L * records.size()));
+    }
+    records.clear();
+    queues.clear();
+    startMillis = endMillis;
+    return endMillis;
+  }
+
+  private void feedRecord(Dispatch dispatch, int index) {
+    if (index % Prefetch.BATCH == 0) {
+      DecodedRecord.prefetch(records, index);
+    }
+    records.get(index).feed(queues.get(index).target.entrance(), dispatch, deadLetters);
+  }
+}
