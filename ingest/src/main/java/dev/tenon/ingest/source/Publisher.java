@@ -2,6 +2,7 @@ package dev.tenon.ingest.source;
 
 import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.data.error.TenonException;
+import dev.tenon.rollup.plan.Feed;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,12 @@ public interface Publisher extends AutoCloseable {
    * @throws RefusedRecords if the broker will never take some of them. It has then had no effect
    */
   void publish(long mark, Iterator<Topics.Outgoing> records);
+
+  /**
+   * Says that it publishes whole rows in the feed's formats, which a table of that feed can always
+   * read. For any thread.
+   */
+  default void writeRowsOf(Feed feed) {}
 
   @Override
   void close();

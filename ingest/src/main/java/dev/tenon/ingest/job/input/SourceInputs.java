@@ -31,6 +31,7 @@ public final class SourceInputs {
   private final Feeder feeder;
   private final ResolvedSchemas schemas;
   private volatile @Nullable Reader reader;
+  private boolean feedsTable;
 
   /**
    * @param group under which lag tools see its positions; null if those are not kept
@@ -61,6 +62,11 @@ public final class SourceInputs {
     return running;
   }
 
+  /** Says, before it opens, that only the last record of each key counts. */
+  public void markAsTable() {
+    feedsTable = true;
+  }
+
   private Feed feedOf(int input) {
     return requireNonNull(targets.get(input)).input().input().feed();
   }
@@ -69,6 +75,7 @@ public final class SourceInputs {
     return targets.values().stream()
         .map(Feeder.Target::input)
         .map(input -> input.subscription(idleTopics.contains(input.input().feed().topic())))
+        .map(it -> feedsTable ? it.forTable(feedOf(it.input())) : it)
         .toList();
   }
 

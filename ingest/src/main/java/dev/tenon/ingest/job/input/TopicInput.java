@@ -259,7 +259,8 @@ public final class TopicInput implements RunningInput {
         positions,
         Map.copyOf(bookmarks),
         input.feed().takesTombstones(),
-        wasIdle);
+        wasIdle,
+        null);
   }
 
   /**

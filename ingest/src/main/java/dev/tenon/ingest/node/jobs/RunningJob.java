@@ -107,6 +107,7 @@ public final class RunningJob {
               node.deadLetterBytes().applyAsLong(1));
     } else {
       outbox = earlier.outbox;
+      outbox.redefine(job);
       deadLetters = earlier.deadLetters;
       deadLetters.redefine(job);
     }
@@ -135,6 +136,9 @@ public final class RunningJob {
     }
     relations = inputs(RelationInput.class);
     initialLoad = new InitialLoad(relations, node);
+    if (job.plan() instanceof Plan.Table) {
+      sources.markAsTable();
+    }
     sources.open();
   }
 

@@ -114,6 +114,11 @@ public final class Outbox implements RecordSink {
         requireNonNullElse(storedClaim, new OutputClaim(first, MARKS.nextLong(), !isNew, false));
   }
 
+  /** Goes on for a query's next version. */
+  public void redefine(Job job) {
+    sender.define(job);
+  }
+
   /** Gathers messages into batches. Several tasks may each use one at the same time. */
   private final class Batcher implements Writer {
     private final OutboxBatch batch = new OutboxBatch();
@@ -377,11 +382,11 @@ public final class Outbox implements RecordSink {
     }
   }
 
-  long firstBatch() {
+  public long firstBatch() {
     return queue.head();
   }
 
-  long endBatch() {
+  public long endBatch() {
     return queue.tail();
   }
 

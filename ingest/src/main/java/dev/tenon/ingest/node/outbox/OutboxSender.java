@@ -55,6 +55,13 @@ final class OutboxSender {
             job.plan() instanceof Plan.Publish publish
                 ? Publisher.idOfTopic(publish.topic())
                 : firstId + "-" + job.name());
+    define(job);
+  }
+
+  void define(Job job) {
+    if (job.plan() instanceof Plan.Sink query && query.target() != null) {
+      publisher.writeRowsOf(query.target());
+    }
   }
 
   /**

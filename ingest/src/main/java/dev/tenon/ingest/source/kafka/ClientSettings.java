@@ -118,6 +118,12 @@ public final class ClientSettings {
     return properties;
   }
 
+  /** Whether the user's code may change records on their way to or from the broker. */
+  boolean hasInterceptors() {
+    return user.keySet().stream()
+        .anyMatch(name -> withoutPrefix(name).equals("interceptor.classes"));
+  }
+
   Map<String, Object> writer() {
     return producer(Map.of("linger.ms", 0, "batch.size", 64 << 10, "max.block.ms", 5_000));
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.ingest.source.Message;
 import dev.tenon.ingest.source.Reader;
 import dev.tenon.ingest.source.Subscription;
+import dev.tenon.rollup.plan.Feed;
 import dev.tenon.rollup.thread.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -188,6 +189,50 @@ final class FetchPool implements AutoCloseable {
       }
     }
     return takers;
+  }
+
+  /** An empty echo, or null if no table here would take it. */
+  synchronized @Nullable Echo newEcho(Feed table) {
+    String topicId =
+        tablesOf(table).isEmpty() ? null : requireNonNull(topics.get(table.topic())).topicId();
+    return topicId == null ? null : new Echo(table, topicId, memory.mostBytes() / 4);
+  }
+
+  private List<InputCursor> tablesOf(Feed table) {
+    TopicFetch topic = topics.get(table.topic());
+    return topic == null
+        ? List.of()
+        : topic.cursors().stream().filter(it -> it.isTableOf(table)).toList();
+  }
+
+  /** As {@link InputCursor#awaitEcho}. */
+  synchronized void awaitEcho(Echo echo, boolean awaits) {
+    tablesOf(echo.table()).forEach(cursor -> cursor.awaitEcho(awaits));
+  }
+
+  /**
+   * Hands an echo to the tables that need it next and have room. Any other fetches those records.
+   */
+  void offer(Echo echo, List<Fetch> fetches) {
+    handOut(echo, fetches).forEach(cursor -> cursor.reader().announce());
+  }
+
+  private synchronized List<InputCursor> handOut(Echo echo, List<Fetch> fetches) {
+    List<InputCursor> tables =
+        tablesOf(echo.table()).stream()
+            .filter(it -> it.reader().deliveries().takesMore() && !memory.isScarce())
+            .toList();
+    TopicFetch topic = topics.get(echo.table().topic());
+    for (Fetch fetch : fetches) {
+      ReadAheadMemory.Charge charge = memory.new Charge(fetch.messages().heapBytes());
+      for (InputCursor cursor : topic == null ? List.<InputCursor>of() : topic.within(fetch)) {
+        if (tables.contains(cursor) && cursor.isAtStartOf(fetch)) {
+          cursor.take(fetch, charge);
+        }
+      }
+    }
+    tables.forEach(cursor -> replan(cursor.reader()));
+    return tables;
   }
 
   synchronized void refuse(

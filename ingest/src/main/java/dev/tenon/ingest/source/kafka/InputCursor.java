@@ -8,6 +8,7 @@ import dev.tenon.ingest.source.Subscription;
 import dev.tenon.ingest.source.kafka.GapRules.Loss;
 import dev.tenon.ingest.source.kafka.GapRules.Refusal;
 import dev.tenon.rollup.api.Topics.Bounds;
+import dev.tenon.rollup.plan.Feed;
 import dev.tenon.rollup.plan.Start;
 import java.time.Duration;
 import java.util.HashMap;
@@ -95,6 +96,31 @@ final class InputCursor {
   /** Returns whether that is a change. */
   boolean hold(int partition, boolean held) {
     return held ? holds.add(partition) : holds.remove(partition);
+  }
+
+  boolean isTableOf(Feed feed) {
+    return feed.equals(subscription.table());
+  }
+
+  /**
+   * Stops fetching the partitions of which it has all but the last transaction's marker, or fetches
+   * all again.
+   */
+  void awaitEcho(boolean awaits) {
+    for (int partition : awaits ? positions.keySet() : Set.copyOf(holds)) {
+      if (!awaits
+          || position(partition).offset + 1 >= ends.getOrDefault(partition, Long.MAX_VALUE)) {
+        reader.hold(subscription.input(), partition, awaits);
+      }
+    }
+  }
+
+  /**
+   * Whether it is at the start of an {@link Echo} that it is within. From further on it might pass
+   * over a truncation, since an echo has no leader epochs.
+   */
+  boolean isAtStartOf(Fetch echo) {
+    return position(echo.partition().partition()).offset <= echo.from().offset() + 1;
   }
 
   boolean isFlowing() {

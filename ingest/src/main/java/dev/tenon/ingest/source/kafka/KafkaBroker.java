@@ -145,7 +145,7 @@ public final class KafkaBroker implements Broker {
   @Override
   public Publisher publisher(String id) {
     requireOpen();
-    var publisher = new KafkaPublisher(cluster, id, publishers::remove);
+    var publisher = new KafkaPublisher(cluster, fetchPool, id, publishers::remove);
     publishers.add(publisher);
     return publisher;
   }

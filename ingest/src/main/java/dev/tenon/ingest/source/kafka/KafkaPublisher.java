@@ -7,6 +7,7 @@ import dev.tenon.ingest.source.RefusedRecords;
 import dev.tenon.rollup.api.Topics.Outgoing;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
+import dev.tenon.rollup.plan.Feed;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -22,6 +23,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -36,15 +38,25 @@ final class KafkaPublisher implements Publisher {
   private static final Duration VISIBILITY_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(50);
 
+  /**
+   * A smaller transaction is fetched for less than it costs to stop a consumer and start it again.
+   */
+  private static final int LEAST_RECORDS_WORTH_AN_ECHO = 2_000;
+
   private final KafkaCluster cluster;
+  private final FetchPool pool;
   private final String id;
   private final MarksTopic marks;
   private final Consumer<KafkaPublisher> onClose;
   private final AtomicReference<@Nullable Producer<byte[], byte[]>> producer =
       new AtomicReference<>();
+  private final Map<TopicPartition, Long> earlierLasts = new HashMap<>();
+  private volatile @Nullable Feed rows;
   private volatile boolean closed;
 
-  KafkaPublisher(KafkaCluster cluster, String id, Consumer<KafkaPublisher> onClose) {
+  KafkaPublisher(
+      KafkaCluster cluster, FetchPool pool, String id, Consumer<KafkaPublisher> onClose) {
+    this.pool = pool;
     this.cluster = cluster;
     this.id = id;
     this.marks = new MarksTopic(cluster, id);
@@ -93,7 +105,24 @@ final class KafkaPublisher implements Publisher {
   }
 
   @Override
+  public void writeRowsOf(Feed feed) {
+    rows = cluster.settings().hasInterceptors() ? null : feed;
+  }
+
+  @Override
   public void publish(long mark, Iterator<Outgoing> records) {
+    Feed table = rows;
+    Echo echo = table == null ? null : pool.newEcho(table);
+    try {
+      publish(mark, records, echo);
+    } finally {
+      if (echo != null) {
+        pool.awaitEcho(echo, false);
+      }
+    }
+  }
+
+  private void publish(long mark, Iterator<Outgoing> records, @Nullable Echo echo) {
     Producer<byte[], byte[]> current = producer.get();
     if (current == null) {
       throw closed
@@ -103,10 +132,11 @@ final class KafkaPublisher implements Publisher {
     }
     var receipts = new SendResults();
     Set<String> topics = new LinkedHashSet<>();
+    int sent;
     try {
       CompletableFuture<String> marksExist = cluster.topicId(MarksTopic.TOPIC);
       current.beginTransaction();
-      send(current, records, topics, receipts);
+      sent = send(current, records, topics, receipts, echo);
       // The mark goes last: while it is uncommitted, it holds up other publishers' recovery.
       marksExist.join();
       var unused = current.send(marks.toRecord(mark));
@@ -125,29 +155,44 @@ final class KafkaPublisher implements Publisher {
           ? explain(topics.isEmpty() ? Set.of(MarksTopic.TOPIC) : topics, cause)
           : new RefusedRecords(reasons);
     }
-    awaitVisible(receipts.lastOffsets());
+    // A table must not be ahead of the topic's end, which would look like a truncation.
+    if (awaitVisible(receipts.lastOffsets())
+        && echo != null
+        && sent >= LEAST_RECORDS_WORTH_AN_ECHO) {
+      pool.offer(echo, echo.toFetches(earlierLasts));
+    }
+    earlierLasts.putAll(receipts.lastOffsets());
   }
 
   private TenonException explain(Set<String> topics, Exception cause) {
     return cluster.explain(Attempt.to("publish to", "WRITE", topics), cause);
   }
 
-  private void send(
+  /** Returns how many records there were. */
+  private int send(
       Producer<byte[], byte[]> current,
       Iterator<Outgoing> records,
       Set<String> topics,
-      SendResults receipts) {
+      SendResults receipts,
+      @Nullable Echo echo) {
     var pacer = new SendThrottle();
     String lastTopic = null;
-    for (int place = 0; records.hasNext(); place++) {
+    int place = 0;
+    for (; records.hasNext(); place++) {
       Outgoing record = records.next();
       if (!record.topic().equals(lastTopic) && topics.add(record.topic())) {
         // Left to itself, the producer would create a missing topic.
         cluster.topicId(record.topic()).join();
       }
       lastTopic = record.topic();
-      pacer.send(current, record, receipts.of(place));
+      Callback receipt = receipts.of(place);
+      pacer.send(current, record, echo == null ? receipt : echo.add(record, receipt));
+      // Again and again, since the table may only now have fetched the earlier records.
+      if (echo != null && (place + 1) % LEAST_RECORDS_WORTH_AN_ECHO == 0) {
+        pool.awaitEcho(echo, true);
+      }
     }
+    return place;
   }
 
   /** An open transaction holds up the topics' readers, so it is ended now if it can be. */
@@ -166,18 +211,24 @@ final class KafkaPublisher implements Publisher {
   /**
    * A commit returns before its markers reach the partitions. Someone else's open transaction can
    * hide the records for longer, but they are published, so running out of time is no failure.
+   * Returns whether they were seen.
    */
-  private void awaitVisible(Map<TopicPartition, Long> lastOffsets) {
+  private boolean awaitVisible(Map<TopicPartition, Long> lastOffsets) {
     List<TopicPartition> partitions = List.copyOf(lastOffsets.keySet());
     long deadlineNanos = System.nanoTime() + VISIBILITY_TIMEOUT.toNanos();
     long pauseNanos = Duration.ofMillis(1).toNanos();
     try {
-      while (!areVisible(partitions, lastOffsets) && System.nanoTime() - deadlineNanos < 0) {
+      while (!areVisible(partitions, lastOffsets)) {
+        if (System.nanoTime() - deadlineNanos >= 0) {
+          return false;
+        }
         LockSupport.parkNanos(pauseNanos);
         pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE.toNanos());
       }
+      return true;
     } catch (CompletionException e) {
       LOG.debug("What '{}' published was not seen to arrive.", id);
+      return false;
     }
   }
 

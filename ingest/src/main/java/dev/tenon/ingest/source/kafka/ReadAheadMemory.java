@@ -27,6 +27,10 @@ final class ReadAheadMemory {
     return heldBytes.get() >= mostBytes;
   }
 
+  long mostBytes() {
+    return mostBytes;
+  }
+
   long heldBytes() {
     return heldBytes.get();
   }

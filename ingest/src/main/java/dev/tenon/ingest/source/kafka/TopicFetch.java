@@ -52,6 +52,11 @@ final class TopicFetch {
     suspend(cursor);
   }
 
+  /** Null until a survey has found it. */
+  @Nullable String topicId() {
+    return known == null ? null : known.topicId();
+  }
+
   void requestSurvey() {
     isSurveyWanted = true;
   }
