@@ -70,6 +70,7 @@ public final class ReadCommand implements RunningRelations {
   private final QueryBudget budget;
   private final Environment environment;
   private final @Nullable Duration freshPatience;
+  private final long askedNanos;
   private final Map<String, OpenRelation> opened = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<CursorPlan> subqueries = new ArrayList<>();
   private final LeftOut leftOut = new LeftOut();
@@ -83,12 +84,15 @@ public final class ReadCommand implements RunningRelations {
   /**
    * @param budget is closed when the statement ends, which for a query is with its rows
    * @param freshPatience null unless reads first wait for their inputs
+   * @param askedNanos a fresh read sees all that was written before then
    */
   public ReadCommand(
       Deployment deployment,
       QueryBudget budget,
       Map<String, Value> parameters,
-      @Nullable Duration freshPatience) {
+      @Nullable Duration freshPatience,
+      long askedNanos) {
+    this.askedNanos = askedNanos;
     this.deployment = deployment;
     this.budget = budget;
     environment = new Environment.OfRequest(parameters);
@@ -227,11 +231,10 @@ public final class ReadCommand implements RunningRelations {
 
   private void awaitFresh(Definition definition) {
     if (freshPatience != null) {
-      Freshness freshness = new Freshness(deployment);
       CompletableFuture<Void> fresh =
           definition instanceof StreamDefinition stream
-              ? freshness.ofWriters(stream, freshPatience)
-              : freshness.of(List.of(definition.name()), freshPatience);
+              ? new Freshness(deployment).ofWriters(stream, freshPatience)
+              : deployment.freshAsOf(askedNanos, definition.name(), freshPatience);
       budget.waitFor(fresh);
       Futures.join(fresh);
     }

@@ -11,13 +11,25 @@ import java.util.function.BooleanSupplier;
  * @param fresh whether reads first wait for all that their inputs hold
  * @param cancelled turns true when nobody waits for the answer any more
  * @param rights those of whoever wrote the SQL
+ * @param arrivedNanos by {@link System#nanoTime}. It may have queued since
  */
 public record Request(
     String sql,
     Map<String, Value> parameters,
     boolean fresh,
     BooleanSupplier cancelled,
-    Right rights) {
+    Right rights,
+    long arrivedNanos) {
+  /** One that arrives now. */
+  public Request(
+      String sql,
+      Map<String, Value> parameters,
+      boolean fresh,
+      BooleanSupplier cancelled,
+      Right rights) {
+    this(sql, parameters, fresh, cancelled, rights, System.nanoTime());
+  }
+
   /** Without parameters, not fresh, never cancelled, and with every right. */
   public static Request of(String sql) {
     return new Request(sql, Map.of(), false, () -> false, Right.ADMIN);

@@ -63,6 +63,11 @@ final class StatementRunner {
   private SessionSettings settings;
   private Preamble preamble = Preamble.EMPTY;
 
+  /**
+   * A fresh read sees all that came before the request, and all that its earlier statements did.
+   */
+  private long askedNanos;
+
   StatementRunner(
       Deployment deployment, QueryLimits limits, MemoryPool queryMemory, Request request) {
     this.queryMemory = queryMemory;
@@ -71,6 +76,7 @@ final class StatementRunner {
     this.request = request;
     this.initial = new SessionSettings(request.fresh(), limits, false);
     this.settings = initial;
+    askedNanos = request.arrivedNanos();
   }
 
   Result run(ParsedStatement parsed) {
@@ -105,6 +111,10 @@ final class StatementRunner {
           : new Result.Message(execute(parsed.statement()));
     } catch (TenonException refused) {
       throw refused.at(parsed.statement().position());
+    } finally {
+      if (!(parsed.statement() instanceof Statement.Setting)) {
+        askedNanos = System.nanoTime();
+      }
     }
   }
 
@@ -134,7 +144,8 @@ final class StatementRunner {
         deployment,
         budget(),
         request.parameters(),
-        settings.fresh() ? settings.limits().freshPatience() : null);
+        settings.fresh() ? settings.limits().freshPatience() : null,
+        askedNanos);
   }
 
   /** The answer, if the statement only asks about the catalog. */

@@ -1,5 +1,7 @@
 package dev.tenon.ingest.node.ordering;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.ingest.job.input.TopicInput;
 import dev.tenon.ingest.node.jobs.RelationInput;
 import dev.tenon.ingest.node.jobs.RunningJob;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -38,6 +41,10 @@ public final class FreshWait {
 
   /** Says which jobs to skip. Null if it waits for all. */
   private final @Nullable Stalls stalls;
+
+  /** By topic. Those of this node's own topics hold only while their publishers stay idle. */
+  private final Map<Object, CompletableFuture<Topics.Bounds>> earlyBounds =
+      new ConcurrentHashMap<>();
 
   private boolean isForDeletes;
   private final CompletableFuture<Void> outcome = new CompletableFuture<>();
@@ -175,6 +182,13 @@ public final class FreshWait {
   }
 
   private void reach(List<TopicDependencies.Level> levels) {
+    Map<RunningJob, Long> firstBatches = new HashMap<>();
+    levels.forEach(
+        level ->
+            level.publishers().forEach(job -> firstBatches.put(job, job.outbox().firstBatch())));
+    if (firstBatches.keySet().stream().allMatch(job -> job.outbox().bytes() == 0)) {
+      levels.stream().skip(1).forEach(this::askEarly);
+    }
     CompletableFuture<Void> reached = CompletableFuture.allOf();
     for (TopicDependencies.Level level : levels) {
       reached =
@@ -182,12 +196,48 @@ public final class FreshWait {
               .thenCompose(earlier -> goalsOf(level.jobs()))
               .thenCompose(
                   goals ->
-                      stepper.submit(() -> stepper.when(() -> isReached(level.jobs(), goals))));
-      if (!level.publishers().isEmpty()) {
-        reached = reached.thenCompose(merged -> awaitPublished(level.publishers()));
-      }
+                      stepper.submit(
+                          () ->
+                              stepper
+                                  .when(() -> isReached(level.jobs(), goals))
+                                  .thenApply(
+                                      merged -> withOutput(level.publishers(), firstBatches))))
+              .thenCompose(
+                  publishers ->
+                      publishers.isEmpty()
+                          ? CompletableFuture.allOf()
+                          : awaitPublished(publishers));
     }
     Waits.relay(reached, outcome);
+  }
+
+  /** Mostly nothing is on its way, and then all levels share one round trip to the broker. */
+  private void askEarly(TopicDependencies.Level level) {
+    for (RunningJob job : level.jobs()) {
+      for (TopicInput input : job.inputs(TopicInput.class)) {
+        if (input.input().feed().isTopic()) {
+          var unused = earlyBounds.computeIfAbsent(input.boundsKey(), topic -> input.bounds());
+        }
+      }
+    }
+  }
+
+  /**
+   * The publishers whose topics lack some of what they have merged. If any has had output since the
+   * wait began, the early bounds are forgotten.
+   *
+   * @param firstBatches of their outboxes, when it began
+   */
+  private List<RunningJob> withOutput(
+      List<RunningJob> publishers, Map<RunningJob, Long> firstBatches) {
+    List<RunningJob> behind =
+        publishers.stream().filter(job -> job.backlogBytes() > 0 || job.hasUnqueuedRows()).toList();
+    if (!behind.isEmpty()
+        || publishers.stream()
+            .anyMatch(job -> job.outbox().endBatch() != requireNonNull(firstBatches.get(job)))) {
+      earlyBounds.clear();
+    }
+    return behind;
   }
 
   private CompletableFuture<List<Goal>> goalsOf(List<RunningJob> involved) {
@@ -212,8 +262,8 @@ public final class FreshWait {
         input.feed().isTopic()
             ? "The broker has not said where " + input.source() + " ends."
             : input.source() + " has not been read to its end.";
-    return running
-        .bounds()
+    CompletableFuture<Topics.Bounds> early = earlyBounds.get(running.boundsKey());
+    return (early != null ? early : running.bounds())
         .exceptionally(
             failure -> {
               throw new TenonException(

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -42,6 +43,10 @@ final class KafkaCluster implements AutoCloseable {
   private static final int QUESTION_TIMEOUT_MILLIS = 5_000;
   private static final int CREATION_TIMEOUT_MILLIS = 10_000;
 
+  private static final long RECENT_MILLIS = 100;
+
+  private record Answer(Bounds bounds, long atMillis) {}
+
   private final String name;
   private final ClientSettings settings;
   private final KafkaErrors failures;
@@ -49,6 +54,10 @@ final class KafkaCluster implements AutoCloseable {
   private final SharedRequests<TopicDescription> descriptions =
       new SharedRequests<>(this::askAbout);
   private final SharedRequests<Bounds> bounds = new SharedRequests<>(this::askForBounds);
+
+  /** The topics whose bounds were given within the last {@link #RECENT_MILLIS} or so. */
+  private final Map<String, Answer> recentBounds = new ConcurrentHashMap<>();
+
   private @Nullable CompletableFuture<Admin> admin;
   private volatile boolean closed;
 
@@ -184,17 +193,37 @@ final class KafkaCluster implements AutoCloseable {
     }
   }
 
+  /** A topic that is asked about again and again is described and measured in one round trip. */
   private CompletableFuture<Bounds> askForBounds(String topic) {
-    return askAbout(topic)
+    long nowMillis = System.currentTimeMillis();
+    recentBounds.values().removeIf(it -> Math.abs(nowMillis - it.atMillis) > RECENT_MILLIS);
+    Answer last = recentBounds.remove(topic);
+    CompletableFuture<TopicDescription> described = askAbout(topic);
+    CompletableFuture<Bounds> guess =
+        last == null ? null : measure(topic, last.bounds.topicId(), last.bounds.ends().size());
+    return described
         .thenCompose(
             description -> {
               String topicId = description.topicId().toString();
-              List<TopicPartition> partitions = partitions(topic, description.partitions().size());
-              return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED)
-                  .thenCombine(
-                      committedEnds(partitions),
-                      (starts, ends) -> new Bounds(topicId, starts, ends));
+              int count = description.partitions().size();
+              return last != null
+                      && last.bounds.topicId().equals(topicId)
+                      && last.bounds.ends().size() == count
+                  ? requireNonNull(guess)
+                  : measure(topic, topicId, count);
+            })
+        .thenApply(
+            found -> {
+              recentBounds.put(topic, new Answer(found, System.currentTimeMillis()));
+              return found;
             });
+  }
+
+  private CompletableFuture<Bounds> measure(String topic, String topicId, int partitionCount) {
+    List<TopicPartition> partitions = partitions(topic, partitionCount);
+    return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED)
+        .thenCombine(
+            committedEnds(partitions), (starts, ends) -> new Bounds(topicId, starts, ends));
   }
 
   private CompletableFuture<List<Long>> offsets(

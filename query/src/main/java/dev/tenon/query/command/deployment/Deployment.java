@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,13 @@ public final class Deployment {
   /** By the standby's job id. Each completes when that job takes over, is held or is given up. */
   private final Map<Long, CompletableFuture<Void>> takeovers = new ConcurrentHashMap<>();
 
+  private final FreshRounds<FreshRead> freshRounds =
+      new FreshRounds<>(
+          read -> new Freshness(this).of(List.of(read.name()), read.patience()),
+          System::nanoTime,
+          CompletableFuture.delayedExecutor(
+              FreshRounds.LONGEST_DELAY.toNanos(), TimeUnit.NANOSECONDS, Runnable::run));
+
   private volatile Catalog catalog = Catalog.EMPTY;
 
   /** Goes into the next commit, so that a statement and its receipt are stored together. */
@@ -57,9 +65,19 @@ public final class Deployment {
 
   private long followedVersion;
 
+  private record FreshRead(RelationName name, Duration patience) {}
+
   private Deployment(Engine engine) {
     this.engine = engine;
     this.catchingUp = new CatchUpWaiter(engine.progress()::awaitFresh);
+  }
+
+  /**
+   * As {@link Freshness#of}, for all that the relation's inputs held at that {@link
+   * System#nanoTime}. Reads share the future, so none may complete it.
+   */
+  public CompletableFuture<Void> freshAsOf(long askedNanos, RelationName name, Duration patience) {
+    return freshRounds.after(new FreshRead(name, patience), askedNanos);
   }
 
   /** Plans the stored catalog again, and runs it. */

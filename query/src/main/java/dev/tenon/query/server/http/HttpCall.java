@@ -40,6 +40,7 @@ public final class HttpCall {
   private Map<String, String> parameters = Map.of();
   private Caller caller = Caller.STRANGER;
   private byte[] body = NO_BODY;
+  private long arrivedNanos = startNanos;
 
   /** Null until the call waits for something, which a lookup does not. */
   private @Nullable List<Runnable> cleanUps;
@@ -95,6 +96,7 @@ public final class HttpCall {
 
   private void handleBody(byte[] bytes) {
     body = bytes;
+    arrivedNanos = System.nanoTime();
     attempt(() -> route.handler().accept(this));
   }
 
@@ -104,6 +106,11 @@ public final class HttpCall {
    */
   public void readLines(Function<List<byte[]>, CompletableFuture<?>> receiver, Runnable atEnd) {
     services.bodies.readLines(this, receiver, atEnd);
+  }
+
+  /** When it had been read, with its body. From any thread. */
+  public long arrivedNanos() {
+    return arrivedNanos;
   }
 
   public HttpServerRequest request() {

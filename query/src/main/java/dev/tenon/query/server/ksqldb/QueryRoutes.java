@@ -29,9 +29,11 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** {@code /query}, {@code /query-stream} and {@code /close-query}. */
 final class QueryRoutes {
+  private static final String ID_PREFIX = "transient_";
   private static final int PREVIEW_BYTES = 1 << 20;
 
   /** Bounds a turn that writes nothing, as when every update is a tombstone. */
@@ -104,14 +106,19 @@ final class QueryRoutes {
   }
 
   private void answer(HttpCall call, Result result, QueryReply reply) {
-    String id = "transient_" + UUID.randomUUID();
     if (result instanceof Result.Push push) {
       reply.watch(push.leftOut());
-      follow(call, id, push, reply);
+      follow(call, ID_PREFIX + UUID.randomUUID(), push, reply);
     } else if (result instanceof Result.Rows rows) {
       reply.watch(rows.leftOut());
       try (Cursor<Document> cursor = rows.rows()) {
-        pull(id, rows.heading(), cursor, reply);
+        // Nothing can be done with this id, so it need not be hard to guess.
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        pull(
+            ID_PREFIX + new UUID(random.nextLong(), random.nextLong()),
+            rows.heading(),
+            cursor,
+            reply);
       }
     } else if (result instanceof Result.Message message) {
       reply.end(message.text());

@@ -59,7 +59,9 @@ record SqlBody(
    */
   Session open(Database database, HttpCall call, boolean fresh) {
     Session session =
-        database.session(new Request(sql, Map.of(), fresh, call::isOver, call.caller().rights()));
+        database.session(
+            new Request(
+                sql, Map.of(), fresh, call::isOver, call.caller().rights(), call.arrivedNanos()));
     settings.forEach(session::set);
     return session;
   }

@@ -66,7 +66,8 @@ final class SqlRoute {
         body.objectOrEmpty("parameters").toMap(),
         call.flag("fresh") || body.flag("fresh"),
         call::isOver,
-        call.caller().rights());
+        call.caller().rights(),
+        call.arrivedNanos());
   }
 
   /**
