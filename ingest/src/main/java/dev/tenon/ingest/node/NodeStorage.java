@@ -1,5 +1,10 @@
 package dev.tenon.ingest.node;
 
+import java.time.Duration;
+import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.thread.Failures;
+import dev.tenon.ingest.node.ordering.TakenChanges;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.tenon.ingest.node.jobs.RunningJob;
 import dev.tenon.ingest.node.loop.Stepper;
 import dev.tenon.ingest.node.ordering.FreshWait;
@@ -13,46 +18,37 @@ import java.util.function.BooleanSupplier;
 
 /** A node's data folder. */
 record NodeStorage(Stepper stepper, boolean startedFromBackup) implements Storage {
-  @Override
-  public CompletableFuture<Void> vacuum() {
-    // It compacts even if a job is stuck, since that may be what frees the disk.
-    return stepper
-        .submit(this::awaitTakenChanges)
-        .thenCompose(stuck -> compact().thenRun(() -> stuck.ifPresent(NodeStorage::failBecause)));
-  }
+  private static final Duration PATIENCE_WITH_DELETES = Duration.ofSeconds(30);
 
-  /**
-   * Waits until every job has applied the changes that it has now, among which may be deletes.
-   * Gives the reason of the first that cannot.
-   */
-  private CompletableFuture<Optional<String>> awaitTakenChanges() {
-    CompletableFuture<Optional<String>> stuck = CompletableFuture.completedFuture(Optional.empty());
-    // Upstream first, since what a job finishes is work for its followers.
-    for (RunningJob job : stepper.jobs().inOrder()) {
-      stuck =
-          stuck.thenCompose(
-              earlier -> awaitTakenChanges(job).thenApply(own -> earlier.or(() -> own)));
+ @Override public CompletableFuture<Void> vacuum() {
+  // It compacts even if a job is stuck, since that may be what frees the disk.
+  return awaitEarlyDeletes()
+    .thenCompose(unread -> TakenChanges.awaitAllThatCan(stepper).thenApply(stuck -> stuck.or(() -> unread)))
+    .thenCompose(trouble -> compact().thenRun(() -> trouble.ifPresent(NodeStorage::failBecause)));
+ }
+
+ /**
+  * While memory is full no CHECKPOINT can say that the deletes in a table's topic have been read, so
+  * VACUUM waits for them itself. Gives the reason if some have not been applied.
+  */
+ private CompletableFuture<Optional<String>> awaitEarlyDeletes() {
+  return stepper.submit(() -> completedFuture(stepper.jobs().inOrder().stream().filter(job -> job.pause().takesDeletes()).map(job -> job.job().id()).toList()))
+    .thenCompose(tables -> FreshWait.awaitDeletes(stepper, tables, PATIENCE_WITH_DELETES))
+    .thenCompose(read -> stepper.submit(() -> completedFuture(heldDelete())))
+    .exceptionally(unread -> Optional.ofNullable(Failures.unwrap(unread).getMessage()));
+ }
+
+ private Optional<String> heldDelete() {
+  for (RunningJob job : stepper.jobs().inOrder()) {
+    Origin held = job.pause().heldDelete();
+    if (held != null) {
+      return Optional.of("The delete at partition %d, offset %d of %s waits for earlier records, which may change its row's key or version. %s".formatted(held.partition(), held.offset(), job.job().name(), job.stallReason()));
     }
-    return stuck;
   }
+  return Optional.empty();
+ }
 
-  private CompletableFuture<Optional<String>> awaitTakenChanges(RunningJob job) {
-    BooleanSupplier isFinished = job.whenFinished();
-    BooleanSupplier isDone =
-        () -> !stepper.jobs().inOrder().contains(job) || isFinished.getAsBoolean();
-    return stepper
-        .when(() -> isDone.getAsBoolean() || (job.stallReason() != null && !job.wantsMore()))
-        .thenApply(
-            over ->
-                isDone.getAsBoolean()
-                    ? Optional.empty()
-                    : Optional.of(
-                        job.job().name()
-                            + " has changes that it cannot apply. "
-                            + job.stallReason()));
-  }
-
-  private static void failBecause(String reason) {
+ private static void failBecause(String reason) {
     throw new TenonException(
         ErrorCode.NOT_FRESH, "The files are compacted, but may still hold deleted rows. " + reason);
   }

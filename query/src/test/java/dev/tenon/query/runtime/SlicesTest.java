@@ -1,5 +1,7 @@
 package dev.tenon.query.runtime;
 
+import dev.tenon.rollup.store.map.EntryTable;
+import dev.tenon.rollup.data.error.Limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ingest.node.subscriptions.SubscriptionLimits;
@@ -77,7 +79,23 @@ class SlicesTest {
   }
 
   @Test
-  void wideRowsMakeShorterSlices() {
+ void aRecordKeyIsKeptWhenARowThatIsTooLargeSplitsItsBatch() {
+   start(new Quota(500, 1L << 30), "CREATE TABLE t WITH (PRIMARY_KEY='id', PARTITIONS=1)");
+   node.send("t", "first", "{'id':1}");
+   node.settle();
+   node.send("t", "second", "{'id':1}");
+   node.send("t", "first", "{'id':1}");
+   node.send("t", "k".repeat(EntryTable.MAX_VALUE_BYTES), "{'id':1}");
+   node.settle();
+   assertThat(node.rows("t")).hasSize(1);
+
+   node.send("t", "first", null);
+   node.settle();
+
+   assertThat(node.rows("t")).isEmpty();
+ }
+
+ @Test void wideRowsMakeShorterSlices() {
     String wide = "w".repeat(20_000);
     start(TABLES + ";" + JOIN);
     sendFamily("old");

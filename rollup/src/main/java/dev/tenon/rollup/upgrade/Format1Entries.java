@@ -46,8 +46,7 @@ final class Format1Entries {
       converter.latest(latest);
     } else if (node instanceof Plan.Aggregation groups && holdsQueryGroup(groups, key)) {
       converter.queryGroup(groups);
-    } else if (node instanceof Plan.Table table && table.rules().readsChangeEvents()) {
-      converter.ofEventTable(table.rules(), key);
+    } else if (node instanceof Plan.Table table) { converter.ofTable(table.rules(), key);
     } else if (node instanceof Plan.RecordKeys keys
         && keys.rules().readsChangeEvents()
         && EntryKind.isRow(key)) {
@@ -190,10 +189,9 @@ final class Format1Entries {
     RowCodec.writeTuple(row, to);
   }
 
-  private void ofEventTable(TableRules rules, byte[] key) {
+  private void ofTable(TableRules rules, byte[] key) {
     if (EntryKind.isRow(key)) {
-      eventRow(rules);
-    } else if (EntryKind.NOTE.isKindOf(key)) {
+      tableRow(rules); } else if (EntryKind.NOTE.isKindOf(key) && rules.readsChangeEvents()) {
       // The last truncation: version | origin | i64 time
       Format1Version version = Format1Version.of(Encoding.read(in), rules);
       version.version().writeTo(out);
@@ -206,24 +204,34 @@ final class Format1Entries {
    * Reads {@code byte flags | two signed varints | if flag 2: a delete's version and origin | to
    * the end: a version and a document row for each write}.
    */
-  private void eventRow(TableRules rules) {
-    int flags = in.readByte();
-    out.writeByte(flags);
-    out.writeSignedVarint(in.readSignedVarint());
-    out.writeSignedVarint(in.readSignedVarint());
-    if ((flags & 2) != 0) {
-      Format1Version.of(Encoding.read(in), rules).writeTo(out);
-      Origin.read(in).writeTo(out);
-      Missing.NULL.writeTo(out); // The delete's record key is unknown.
-    }
-    while (in.hasMore()) {
-      Format1Version.of(Encoding.read(in), rules).writeTo(out);
-      out.writeByte(0); // The write left no column unchanged.
-      RowCodec.writeDocument(readDocument(), out);
-    }
-  }
+  private void tableRow(TableRules rules) {
+ int flags = in.readByte();
+ out.writeByte(flags | 4); // It has times.
+ out.writeSignedVarint(in.readSignedVarint());
+ out.writeSignedVarint(in.readSignedVarint());
+ if ((flags & 2) != 0 && rules.readsChangeEvents()) {
+   Format1Version.of(Encoding.read(in), rules).writeTo(out);
+   Origin.read(in).writeTo(out);
+   Missing.NULL.writeTo(out); // The delete's record key is unknown.
+ } else if ((flags & 2) != 0) {
+   Encoding.read(in).writeTo(out);
+   Origin.read(in).writeTo(out);
+ }
+ while (in.hasMore()) { layer(Format1Version.of(Encoding.read(in), rules), readDocument(), rules); }
+}
 
-  /** Reads {@code sized row key | version | i64 time at which to forget}. */
+private void layer(Format1Version version, DocumentRow row, TableRules rules) {
+ out.writeVarint(4 | 8 | (row.headers().isEmpty() ? 0 : 16)); // It has microseconds, a version, and maybe headers.
+ out.writeSignedVarint(row.eventTimeMicros());
+ row.origin().writeTo(out);
+ if (rules.readsChangeEvents()) { version.position().writeTo(out); }
+ version.version().writeTo(out);
+ if (!row.headers().isEmpty()) { row.headers().writeTo(out); }
+ row.key().writeTo(out);
+ row.document().writeTo(out);
+}
+
+/** Reads {@code sized row key | version | i64 time at which to forget}. */
   private void recordKey(TableRules rules) {
     out.writeSized(in.readSized());
     Format1Version version = Format1Version.of(Encoding.read(in), rules);

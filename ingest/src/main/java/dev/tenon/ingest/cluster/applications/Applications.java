@@ -308,7 +308,7 @@ public final class Applications implements AutoCloseable {
     Application running = slot.application;
     String full =
         isFull()
-            ? "It is paused, because the state on %s has reached --max-state-memory. Add a node, or raise that limit."
+            ? "It is paused, because the state on %s has reached --max-state-memory. Deletes wait too. Add a node, raise that limit, or drop a collection."
                 .formatted(settings.address())
             : null;
     String registryError = running == null ? null : running.tasks().schemas().trouble();

@@ -52,7 +52,7 @@ public final class RunningJob {
   private final List<RelationInput> relations;
   private final JobMetadata metadata;
   private final Inbox inbox;
-  private final JobHalt halt;
+  private final JobHalt halt; private final JobPause pause = new JobPause(this::newScout);
   private final SourceInputs sources;
   private final InitialLoad initialLoad;
   private final Outbox outbox;
@@ -65,11 +65,11 @@ public final class RunningJob {
   private long idleTurns;
 
   private boolean wantsMore;
-  private boolean finishesWhilePaused;
+  
   private boolean handedOver;
-  private @Nullable DeleteScout scout;
+  
   private volatile Job job;
-  private volatile @Nullable String pausedBecause;
+  
   private volatile boolean replaced;
   private volatile boolean isTakingOver;
   private boolean isFrozen;
@@ -269,11 +269,11 @@ public final class RunningJob {
     boolean worked = false;
     if (!pipeline.isBusy()) {
       idleTurns++;
-      boolean reads = mayRead && pausedBecause == null;
+      boolean reads = mayRead && pause.reason() == null;
       worked = reads && inbox.storedBytes() == 0 && initialLoad.step(quota.open());
       worked |= inbox.feed(quota.open(), runtime.nowMicros());
       worked |= reads && !job.paused() && sources.step(intake);
-      worked |= mayRead && scout != null && scout.sources().step(intake);
+      worked |= mayRead && pause.readDeletes(intake);
     }
     worked |= drain();
     if (pipeline.fireTimers(runtime.nowMicros())) {
@@ -296,11 +296,9 @@ public final class RunningJob {
     boolean worked =
         pipeline.drainUntilFault(
             nowMicros,
-            pausedBecause == null || finishesWhilePaused || job.plan() instanceof Plan.Table);
+            pause.letsFinish() || job.plan() instanceof Plan.Table);
     sources.settle();
-    if (scout != null) {
-      scout.sources().settle();
-    }
+    pause.settle();
     return worked;
   }
 
@@ -404,33 +402,16 @@ public final class RunningJob {
     return halt.reason();
   }
 
-  /** While it is paused for lack of memory, a table can still take its deletes. */
-  public void takeOnlyDeletes(boolean wanted) {
-    if (wanted && scout == null && DeleteScout.canServe(job)) {
-      inputs.forEach(RunningInput::savePosition);
-      scout = new DeleteScout(job, metadata, pipeline.recordFeed(0), runtime);
-    } else if (!wanted && scout != null) {
-      scout.sources().close();
-      scout = null;
-    }
-  }
+  public JobPause pause() { return pause; }
 
-  /** What tells how far the deletes of one of its inputs have been applied. */
-  public TopicInput deletesOf(TopicInput input) {
-    return scout == null ? input : scout.input();
-  }
+ private @Nullable DeleteScout newScout() {
+  if (!DeleteScout.canServe(job)) { return null; }
+  inputs.forEach(RunningInput::savePosition);
+  return new DeleteScout(job, metadata, pipeline, runtime);
+ }
 
-  public void refresh() {
+ public void refresh() {
     sources.refresh();
-  }
-
-  public void pause(@Nullable String reason) {
-    pausedBecause = reason;
-  }
-
-  /** Whether a pause lets it go on with the changes that it has already taken. */
-  public void finishWhilePaused(boolean allowed) {
-    finishesWhilePaused = allowed;
   }
 
   public boolean hasReadError() {
@@ -441,8 +422,7 @@ public final class RunningJob {
     return Stream.of(
             failure(),
             job.paused() ? "It is paused. To go on, run: RESUME " + job.name() + ";" : null,
-            pausedBecause,
-            sources.error(),
+            pause.reason(), sources.error(),
             outputError())
         .filter(Objects::nonNull)
         .findFirst()
@@ -492,7 +472,7 @@ public final class RunningJob {
 
   /** Cuts it off from its inputs. */
   public void disconnect() {
-    takeOnlyDeletes(false);
+    pause.takeDeletes(false);
     sources.close();
     relations.forEach(input -> input.connect(null));
   }

@@ -33,18 +33,19 @@ public final class Backpressure {
     boolean mayFinish = isMemoryFull && excessBytes < maxStateBytes / 8 && storageError == null;
     String everyone = storageError != null ? storageError.getMessage() : noticed(capacityError());
     holdsAll = everyone != null;
-    jobs.inOrder().forEach(job -> job.pause(everyone));
     for (RunningJob job : jobs.inOrder()) {
-      job.takeOnlyDeletes(isMemoryFull && storageError == null);
-      job.finishWhilePaused(mayFinish);
+  boolean isCutShort = isMemoryFull && storageError == null && !mayFinish && job.isBusy() && !job.wantsMore();
+  job.pause().set(isCutShort ? cutShort(job.job().name()) : everyone, mayFinish);
+  job.pause().takeDeletes(isMemoryFull && storageError == null); }
+    for (RunningJob job : jobs.inOrder()) {
+      
       if (everyone == null && holdsFeedersOf(job)) {
         String reason = "Paused until " + job.job().name() + " has published more of its backlog.";
-        jobs.withUpstream(List.of(job)).forEach(feeder -> feeder.pause(reason));
-      } else if (everyone == null && job.inboxBytes() > MOST_INBOX_BYTES && job.failure() == null) {
+        jobs.withUpstream(List.of(job)).forEach(feeder -> feeder.pause().set(reason, false)); } else if (everyone == null && job.inboxBytes() > MOST_INBOX_BYTES && job.failure() == null) {
         String reason = "Paused until " + job.job().name() + " has merged more of its changes.";
         jobs.withUpstream(List.of(job)).stream()
             .filter(feeder -> !feeder.equals(job))
-            .forEach(feeder -> feeder.pause(reason));
+            .forEach(feeder -> feeder.pause().set(reason, false));
       }
     }
   }
@@ -62,7 +63,11 @@ public final class Backpressure {
     return job.backlogBytes() > MOST_BACKLOG_BYTES;
   }
 
-  private @Nullable String capacityError() {
+  private String cutShort(String name) {
+  return "%s is in the middle of a change that does not fit --max-state-memory (%d MiB), and its later changes wait behind that, deletes too. Raise the limit, use --store disk, free memory in other tables, or drop %1$s.".formatted(name, maxStateBytes >> 20);
+ }
+
+ private @Nullable String capacityError() {
     if (isMemoryFull) {
       return "The state has reached --max-state-memory ("
           + (maxStateBytes >> 20)

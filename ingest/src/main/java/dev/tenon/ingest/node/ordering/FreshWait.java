@@ -50,9 +50,8 @@ public final class FreshWait {
   private final CompletableFuture<Void> outcome = new CompletableFuture<>();
   private volatile String waitingFor = "The broker has not said where the inputs end.";
 
-  // Only the stepping thread uses these.
-  private final Map<RunningJob, BooleanSupplier> finishing = new HashMap<>();
-  private final Set<RunningJob> finished = new HashSet<>();
+  
+  private final TakenChanges taken = new TakenChanges();
 
   private record Goal(RunningJob job, TopicInput input, Topics.Bounds bounds) {}
 
@@ -294,7 +293,7 @@ public final class FreshWait {
         throw new TenonException(ErrorCode.NOT_FRESH, gap);
       }
       long remaining =
-          (isForDeletes ? goal.job.deletesOf(goal.input) : goal.input).remainingTo(goal.bounds);
+          (isForDeletes ? goal.job.pause().deletesOf(goal.input) : goal.input).remainingTo(goal.bounds);
       if (remaining > 0 && running.contains(goal.job)) {
         if (goal.job.job().paused()) {
           throw new TenonException(
@@ -306,19 +305,9 @@ public final class FreshWait {
             goal.job, "is " + remaining + " records behind on " + goal.input.input().source());
       }
     }
-    // Upstream first, since what a job finishes is work for its followers.
-    for (RunningJob job : running) {
-      if (involved.contains(job) && !finished.contains(job)) {
-        if (!hasFinished(job)) {
-          return false;
-        }
-        finished.add(job);
-      }
-    }
-    return true;
-  }
+    return taken.allPass(running, job -> !involved.contains(job) || hasFinished(job)); }
 
-  private boolean hasFinished(RunningJob job) {
+private boolean hasFinished(RunningJob job) {
     String failure = job.failure();
     if (failure != null && stalls == null) {
       throw new TenonException(ErrorCode.NOT_FRESH, failure);
@@ -329,7 +318,7 @@ public final class FreshWait {
         .anyMatch(it -> it.isReplaced() || it.isTakingOver())) {
       return notYet(job, "is still taking over a new version of its input");
     }
-    if (!finishing.containsKey(job) && job.hasDueTimers(askedAtMicros)) {
+    if (!taken.areNoted(job) && job.hasDueTimers(askedAtMicros)) {
       return notYet(job, "is still removing rows");
     } else if (isSkipped(known -> known.blockAnythingOf(job))) {
       return true;
@@ -339,7 +328,7 @@ public final class FreshWait {
         return notYet(job, "is still loading " + input.input().source());
       }
     }
-    return finishing.computeIfAbsent(job, RunningJob::whenFinished).getAsBoolean()
+    return taken.areApplied(job)
         || notYet(job, "is still applying a large change");
   }
 

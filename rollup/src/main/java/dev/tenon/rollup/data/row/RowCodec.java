@@ -45,16 +45,8 @@ public final class RowCodec {
   private static final int TOMBSTONE = 5;
 
   private static final List<TableWrite.Action> ACTIONS =
-      List.of(
-          TableWrite.Action.UPSERT,
-          TableWrite.Action.DELETE,
-          TableWrite.Action.TOMBSTONE,
-          TableWrite.Action.ERASE,
-          TableWrite.Action.TRUNCATE,
-          TableWrite.Action.OFFER,
-          TableWrite.Action.CLAIM,
-          TableWrite.Action.INHERIT);
-  private static final Label NO_LABEL = Label.of("", null);
+      List.of(TableWrite.Action.values());
+private static final Label NO_LABEL = Label.of("", null);
 
   private RowCodec() {}
 
@@ -169,7 +161,7 @@ public final class RowCodec {
     boolean isEvent = !event.equals(SourceEvent.NONE);
     out.writeByte(isEvent ? EVENT : WRITE);
     writeLabelled(write.record(), out);
-    out.writeByte(ACTIONS.indexOf(write.action()));
+    out.writeByte(write.action().ordinal());
     write.version().writeTo(out);
     writeKey(write.rowKey(), out);
     ArrayValue.of(write.unchanged()).writeTo(out);

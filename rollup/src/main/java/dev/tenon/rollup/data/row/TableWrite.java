@@ -30,7 +30,8 @@ public record TableWrite(
   /** A further slot, which says whether the record is an upsert. */
   public static final int IS_UPSERT = DocumentRow.WIDTH;
 
-  public enum Action {
+  /** Stored by number: add only at the end. */
+ public enum Action {
     UPSERT,
     DELETE,
     /** Deletes the row last written under the record's key. */
@@ -45,8 +46,13 @@ public record TableWrite(
     CLAIM,
     /** Within a table: brings the old row to the new one. */
     INHERIT,
-    /** Within a table: the write's record key no longer stands for its row. */
-    FORGET
+    /** Within a table: the write's record key no longer stands for its row. */ FORGET,
+
+ /** Ahead of a delete's turn: drops the row's columns, and keeps what orders its writes. */
+ EVICT,
+
+ /** The same, for a delete that keeps the columns. */
+ HIDE
   }
 
   public TableWrite(DocumentRow record, Action action) {
@@ -68,7 +74,13 @@ public record TableWrite(
     return new TableWrite(record, newAction, newVersion, newRowKey, unchanged, event);
   }
 
-  public TableWrite withEvent(SourceEvent newEvent) {
+  /** A write that has only this one's origin, for what a table's stages tell each other. */
+ public TableWrite bare(Action newAction, Value recordKey, Key newRowKey) {
+   DocumentRow empty = new DocumentRow(Document.EMPTY, recordKey, 0, origin(), Document.EMPTY, record.label(), null, null);
+   return new TableWrite(empty, newAction, Missing.ABSENT, newRowKey, List.of(), SourceEvent.NONE);
+ }
+
+ public TableWrite withEvent(SourceEvent newEvent) {
     return new TableWrite(record, action, version, rowKey, unchanged, newEvent);
   }
 

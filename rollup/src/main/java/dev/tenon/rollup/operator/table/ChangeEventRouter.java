@@ -1,5 +1,6 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.SourcePosition.Log;
 import dev.tenon.rollup.data.row.SourcePosition.Operation;
@@ -51,15 +52,11 @@ final class ChangeEventRouter {
       TableWrite write, @Nullable RecordKeyEntry last, Operator.Context context) {
     Key lastRow = last == null ? null : last.rowKey();
     Key named = write.rowKey();
-    if (write.action() == TableWrite.Action.TOMBSTONE && last != null && last.followsDelete()) {
-      return last;
-    }
-    if (write.isTombstone()) {
-      emit(write, named != null ? named : lastRow, context);
+    if (write.isTombstone()) { emit(write, rowDeletedBy(write, last, context), context);
       return named != null && named.equals(lastRow) ? withoutRow(last, context) : last;
     }
     SequenceKey sequence = order.sequenceOf(write);
-    boolean isReplay = last != null && WriteOrder.bySource(sequence, last.sequence()) < 0;
+    boolean isReplay = isReplay(sequence, last);
     boolean isShared = isShared(last, context);
     Key soleRow = isReplay || isShared ? null : lastRow;
     if (named == null && write.action() == TableWrite.Action.UPSERT) {
@@ -75,10 +72,7 @@ final class ChangeEventRouter {
           : last;
     }
     if (named == null || sequence.position().operation() == Operation.DELETE) {
-      Key target =
-          named == null || (!isReplay && namesNothing(write, named))
-              ? lastRow
-              : isShared ? named : oldRow(write, named, soleRow);
+      Key target = rowDeletedBy(write, last, context);
       emit(write, target, context);
       boolean endsLastRow = !isReplay && target != null && target.equals(lastRow);
       return last == null || endsLastRow ? withoutRow(last, context) : last.after(true);
@@ -112,7 +106,23 @@ final class ChangeEventRouter {
         false);
   }
 
-  private static void emit(TableWrite write, @Nullable Key target, Operator.Context context) {
+  /** The row of a tombstone, a delete event, or any other delete that names none. */
+ @Nullable Key rowDeletedBy(TableWrite write, @Nullable RecordKeyEntry last, StateReader state) {
+   Key named = write.rowKey();
+   Key lastRow = last == null ? null : last.rowKey();
+   if (write.isTombstone()) {
+     return named != null || (last != null && last.followsDelete()) ? named : lastRow;
+   }
+   boolean isReplay = isReplay(order.sequenceOf(write), last);
+   if (named == null || (!isReplay && namesNothing(write, named))) { return lastRow; }
+   return isShared(last, state) ? named : oldRow(write, named, isReplay ? null : lastRow);
+ }
+
+ private static boolean isReplay(SequenceKey sequence, @Nullable RecordKeyEntry last) {
+   return last != null && WriteOrder.bySource(sequence, last.sequence()) < 0;
+ }
+
+ private static void emit(TableWrite write, @Nullable Key target, Operator.Context context) {
     if (target != null) {
       context.emit(null, write.as(write.action(), write.version(), target));
     }
@@ -169,9 +179,9 @@ final class ChangeEventRouter {
             .anyMatch(part -> FILLER.contains(part) && !identity.toMap().containsValue(part));
   }
 
-  private boolean isShared(@Nullable RecordKeyEntry entry, Operator.Context context) {
+  private boolean isShared(@Nullable RecordKeyEntry entry, StateReader state) {
     SequenceKey sibling = entry == null ? null : entry.sibling();
-    return sibling != null && !truncations.cover(sibling, Long.MAX_VALUE, context);
+    return sibling != null && !truncations.cover(sibling, Long.MAX_VALUE, state);
   }
 
   private @Nullable RecordKeyEntry withoutRow(

@@ -1,5 +1,8 @@
 package dev.tenon.rollup.operator.table;
 
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.value.Document;
@@ -47,7 +50,13 @@ public final class KeyFieldsOperator implements Operator {
     }
   }
 
-  /** Rows from format 1 are stored in an order that was not noted. */
+  /** The row that this stage would send the write to. */
+ static @Nullable Key rowOf(TableWrite write, Key kind, Function<Key, StateReader> shards) {
+   byte[] entry = shards.apply(kind).get(kind.bytes());
+   return entry == null ? write.rowKey() : rowKey(keyOf(write), (Document) Encoding.valueAt(entry, 0));
+ }
+
+ /** Rows from format 1 are stored in an order that was not noted. */
   private Document firstKey(Key kind, TableWrite arrived, Context context) {
     return keyOf(
         context.sampleRows().stream()

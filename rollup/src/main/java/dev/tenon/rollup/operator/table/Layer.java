@@ -20,66 +20,39 @@ import java.util.function.Predicate;
 /**
  * One write to a table's row, less the fields that later writes have replaced.
  *
- * <pre>
- * version | [position | byte of flags | unchanged, if 1 | i64 awaited, if 2] | document row
- * </pre>
- *
- * <p>Only a change event has the part in brackets. The flag 4 is {@code hidesRow}.
- *
  * @param unchanged the columns that it leaves to older writes
  * @param awaited the {@link Handovers handover} that will bring those columns, or 0
- * @param hidesRow whether it met DELETE_WHEN, and is kept because a later update may need its
- *     columns
  */
-record Layer(
-    SequenceKey sequence,
-    DocumentRow row,
-    List<TextValue> unchanged,
-    long awaited,
-    boolean hidesRow) {
-  private static final int HAS_UNCHANGED = 1;
-  private static final int AWAITS = 2;
-  private static final int HIDES_ROW = 4;
+record Layer(SequenceKey sequence, DocumentRow row, List<TextValue> unchanged, long awaited, Visibility visibility) {
 
-  static Layer read(ByteReader in, boolean isEvent, Key key, Label label) {
-    Value version = Encoding.read(in);
-    SourcePosition position = isEvent ? SourcePosition.read(in) : SourcePosition.UNKNOWN;
-    int flags = isEvent ? in.readByte() : 0;
-    List<TextValue> unchanged = (flags & HAS_UNCHANGED) != 0 ? names(Encoding.read(in)) : List.of();
-    long awaited = (flags & AWAITS) != 0 ? in.readLong() : 0;
-    DocumentRow row = RowCodec.readDocument(in, label, key);
-    SequenceKey sequence = new SequenceKey(version, position, row.origin());
-    return new Layer(sequence, row, unchanged, awaited, (flags & HIDES_ROW) != 0);
-  }
+ /** What becomes of the row while this is its newest write. Stored by number. */
+ enum Visibility {
+   SHOWN,
 
-  void writeTo(ByteWriter out, boolean isEvent) {
-    sequence.version().writeTo(out);
-    if (isEvent) {
-      sequence.position().writeTo(out);
-      out.writeByte(
-          (unchanged.isEmpty() ? 0 : HAS_UNCHANGED)
-              | (awaited == 0 ? 0 : AWAITS)
-              | (hidesRow ? HIDES_ROW : 0));
-      if (!unchanged.isEmpty()) {
-        ArrayValue.of(unchanged).writeTo(out);
-      }
-      if (awaited != 0) {
-        out.writeLong(awaited);
-      }
-    }
-    RowCodec.writeDocument(row, out);
-  }
+   /** It met DELETE_WHEN, and is kept because a later update may need its columns. */
+   SOFT_DELETED,
 
-  static List<TextValue> names(Value stored) {
+   /** One of the {@link EarlyDeletes} has ended it, and has yet to be met in its turn. */
+   EVICTED
+ }
+
+ boolean hidesRow() { return visibility != Visibility.SHOWN; }
+
+ Layer evicted(boolean keepsColumns) {
+   DocumentRow rest = keepsColumns ? row : new DocumentRow(Document.EMPTY, row.key(), row.eventTimeMicros(), row.origin(), Document.EMPTY, row.label(), row.storedUnder(), null);
+   return new Layer(sequence, rest, unchanged, awaited, Visibility.EVICTED);
+ }
+
+ static List<TextValue> names(Value stored) {
     return ((ArrayValue) stored).toList().stream().map(TextValue.class::cast).toList();
   }
 
   Layer with(SequenceKey newSequence, long newAwaited) {
-    return new Layer(newSequence, row, unchanged, newAwaited, hidesRow);
+    return new Layer(newSequence, row, unchanged, newAwaited, visibility);
   }
 
   Layer with(Document document, List<TextValue> newUnchanged) {
-    return new Layer(sequence, row.withDocument(document), newUnchanged, awaited, hidesRow);
+    return new Layer(sequence, row.withDocument(document), newUnchanged, awaited, visibility);
   }
 
   Document document() {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * row key, sized | version | i64 time at which to forget, µs
- * of other records, in a cluster: origin
+ * of other records: origin, unless it is a delete's
  * of change events also: position | origin | byte 1 after a delete | the sibling's sequence, if there is one
  * </pre>
  *

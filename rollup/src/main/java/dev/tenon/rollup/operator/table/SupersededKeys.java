@@ -41,37 +41,13 @@ final class SupersededKeys {
     }
   }
 
-  /** Keeps the keys under which the row is about to be written again. */
-  void spare(List<Change> later) {
-    Set<@Nullable Key> keys = new HashSet<>();
-    for (Change change : later) {
-      if (change.write().action() == TableWrite.Action.UPSERT) {
-        keys.add(TableRules.recordKeyOf(change.write().record()));
-      }
-    }
-    records.removeIf(record -> keys.contains(TableRules.recordKeyOf(record)));
-  }
-
   void forgetAllBut(@Nullable DocumentRow current, Key rowKey, Operator.Context context) {
     for (DocumentRow record : records) {
       Key key =
           current != null && haveOneKey(record, current) ? null : TableRules.recordKeyOf(record);
       if (key != null) {
-        DocumentRow bare =
-            new DocumentRow(
-                Document.EMPTY,
-                record.key(),
-                0,
-                record.origin(),
-                Document.EMPTY,
-                record.label(),
-                null,
-                null);
-        TableWrite forget = new TableWrite(bare, TableWrite.Action.FORGET);
-        context.sendBack(key, forget.as(forget.action(), Missing.ABSENT, rowKey));
-      }
-    }
-    records.clear();
+        TableWrite write = new TableWrite(record, TableWrite.Action.UPSERT);
+ context.sendBack(key, write.bare(TableWrite.Action.FORGET, record.key(), rowKey)); } } records.clear();
   }
 
   static boolean haveOneKey(DocumentRow one, DocumentRow other) {

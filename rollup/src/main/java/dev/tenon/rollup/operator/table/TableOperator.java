@@ -36,7 +36,7 @@ public final class TableOperator implements Operator {
       Comparator.comparing(change -> requireNonNull(change.after()).origin());
 
   private final TableRules rules;
-  private final Label label;
+  private final LayerCodec codec;
   private final WriteOrder order;
   private final Truncations truncations;
 
@@ -47,10 +47,10 @@ public final class TableOperator implements Operator {
 
   public TableOperator(Plan.Table plan, Job job) {
     rules = plan.rules();
-    label = DocumentRows.labelOf(job, job.inputs().get(0));
+    codec = new LayerCodec(rules, job);
     order = new WriteOrder(rules);
     truncations = new Truncations(order);
-    superseded = rules.primaryKey().isEmpty() || order.readsEvents() ? null : new SupersededKeys();
+    superseded = order.followsRecordKeys() ? new SupersededKeys() : null;
   }
 
   @Override
@@ -71,22 +71,17 @@ public final class TableOperator implements Operator {
     int done = 0;
     do {
       TableWrite write = ordered.get(done++).write();
-      if (write.action() == Action.OFFER || write.action() == Action.CLAIM) {
-        Handovers.meet(write, context);
-      } else {
-        row = write(key, row, write, context);
-      }
+      switch (write.action()) { case OFFER, CLAIM -> Handovers.meet(write, context);
+   case FORGET -> row.loseRecordKeyOf(write);
+   case EVICT, HIDE -> evict(row, write.action() == Action.HIDE, context);
+   default -> row = write(key, row, write, context); }
       if (superseded != null) {
         superseded.note(write, row.newestRecord() != null);
       }
       context.slice().countBytes(row.rewriteBytes());
     } while (done < ordered.size() && context.slice().hasRoomFor(0));
     if (done < ordered.size()) {
-      List<Change> later = ordered.subList(done, ordered.size());
-      context.slice().postpone(key, later, null);
-      if (superseded != null) {
-        superseded.spare(later);
-      }
+      context.slice().postpone(key, ordered.subList(done, ordered.size()), null);
     }
     if (superseded != null) {
       superseded.forgetAllBut(row.newestRecord(), key, context);
@@ -95,7 +90,7 @@ public final class TableOperator implements Operator {
   }
 
   private TableRow load(Key key, Context context) {
-    TableRow row = TableRow.read(key, context.get(key.bytes()), label, order);
+    TableRow row = TableRow.read(key, context.get(key.bytes()), codec, order);
     if (order.readsEvents()) {
       Predicate<Layer> isTruncated =
           layer -> truncations.cover(layer.sequence(), layer.row().eventTimeMicros(), context);
@@ -108,15 +103,12 @@ public final class TableOperator implements Operator {
     return row;
   }
 
-  /** The row after the write. */
+  private static void evict(TableRow row, boolean keepsColumns, Context context) {
+   announce(row.render(), null, context); row.evict(keepsColumns); }
+
+ /** The row after the write. */
   private TableRow write(Key key, TableRow old, TableWrite write, Context context) {
-    DocumentRow before = old.render();
-    if (superseded != null
-        && write.action() == Action.TOMBSTONE
-        && before != null
-        && !SupersededKeys.haveOneKey(write.record(), before)) {
-      return old;
-    }
+    if (old.ignores(write)) { old.noteRecord(write.origin(), false); return old; } DocumentRow before = old.render();
     SequenceKey sequence = order.sequenceOf(write);
     // A delete that had to ask other partitions for its row can arrive after the write that
     // followed it.
@@ -133,8 +125,7 @@ public final class TableOperator implements Operator {
         switch (write.action()) {
           case UPSERT -> upsert(key, row, write, sequence, context);
           case INHERIT -> inherit(row, write, context);
-          default ->
-              hidesRow(write)
+          default -> WriteOrder.onlyHides(write)
                   ? upsert(key, row, write, sequence, context)
                   : delete(row, write, sequence, context);
         };
@@ -159,20 +150,12 @@ public final class TableOperator implements Operator {
     return row;
   }
 
-  /** PostgreSQL leaves TOASTed columns out of the update that undoes a soft delete. */
-  private boolean hidesRow(TableWrite write) {
-    SourcePosition position = write.event().position();
-    return write.action() == Action.DELETE
-        && position.log() == Log.POSTGRESQL
-        && position.operation() != Operation.DELETE;
-  }
-
   private boolean upsert(
       Key key, TableRow row, TableWrite write, SequenceKey sequence, Context context) {
     long awaited = write.unchanged().isEmpty() ? 0 : write.event().handover();
     Layer layer =
         new Layer(
-            sequence, stored(key, write.record()), write.unchanged(), awaited, hidesRow(write));
+            sequence, stored(key, write.record()), write.unchanged(), awaited, WriteOrder.onlyHides(write) ? Layer.Visibility.SOFT_DELETED : Layer.Visibility.SHOWN);
     boolean counted =
         !truncations.cover(sequence, write.eventTimeMicros(), context) && row.upsert(layer);
     row.noteRecord(write.origin(), false);
@@ -190,18 +173,9 @@ public final class TableOperator implements Operator {
   }
 
   private boolean delete(TableRow row, TableWrite write, SequenceKey sequence, Context context) {
-    boolean isTombstone = write.action() == Action.TOMBSTONE;
-    Value recordKey =
-        isTombstone || sequence.position().operation() == Operation.DELETE
-            ? write.record().key()
-            : Missing.NULL;
-    if (isTombstone && order.readsEvents() && !row.lacksDeleteBefore(sequence, recordKey)) {
-      row.noteRecord(write.origin(), false);
-      return false;
-    }
     boolean wasUnknown = row.isEmpty();
     SequenceKey remembered = row.deleted();
-    List<Layer> cancelled = row.delete(sequence, recordKey, remembersDeletes());
+    List<Layer> cancelled = row.delete(sequence, WriteOrder.sourceRowOf(write), remembersDeletes());
     row.noteRecord(write.origin(), write.action() == Action.DELETE);
     if (write.event().handover() != 0) {
       List<Layer> earlier =
@@ -234,9 +208,7 @@ public final class TableOperator implements Operator {
         record.key(),
         record.eventTimeMicros(),
         record.origin(),
-        record.headers(),
-        label,
-        key,
+        record.headers(), codec.label(), key,
         record.raw());
   }
 
@@ -261,7 +233,7 @@ public final class TableOperator implements Operator {
       context.schedule(key, row.timerMicros);
     }
     out.clear();
-    row.writeTo(out);
+    row.writeTo(out, key, codec);
     context.put(key.bytes(), out);
   }
 

@@ -1,5 +1,6 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.Limits;
@@ -27,16 +28,16 @@ import org.jspecify.annotations.Nullable;
  * newest is shown, and each stays until its own delete.
  *
  * <pre>
- * byte   1 if the last record in the newest write's partition was a delete, plus 2 if a delete is
- *        remembered
- * when its timer is due | when it expires or is forgotten    (signed varints: µs XOR "never")
+ * byte   1 if the last record in the newest write's partition was a delete, 2 if a delete is
+ *        remembered, 4 if it has times, 8 if the newest write's record key stands for another row
+ * if it has times: when its timer is due | when it expires or is forgotten    (signed varints: µs XOR "never")
  * if a delete is remembered: version, origin; of a change event: version, position, origin, record key
- * to the end: layers
+ * to the end: layers, as {@link LayerCodec} writes them
  * </pre>
  */
 final class TableRow {
   private static final int FOLLOWS_DELETE = 1;
-  private static final int REMEMBERS_DELETE = 2;
+  private static final int REMEMBERS_DELETE = 2; private static final int HAS_TIMES = 4; private static final int LOST_RECORD_KEY = 8;
 
   /**
    * Bounds the entry where the primary key is not unique in the source, and older rows are never
@@ -55,7 +56,7 @@ final class TableRow {
 
   private @Nullable SequenceKey deleted;
   private Value deletedRecordKey = Missing.NULL;
-  private boolean followsDelete;
+  private boolean followsDelete; private boolean hasLostRecordKey;
 
   long timerMicros = Timers.NEVER;
   long endMicros = Timers.NEVER;
@@ -64,7 +65,7 @@ final class TableRow {
     this.order = order;
   }
 
-  static TableRow read(Key key, byte @Nullable [] entry, Label label, WriteOrder order) {
+  static TableRow read(Key key, byte @Nullable [] entry, LayerCodec codec, WriteOrder order) {
     TableRow row = new TableRow(order);
     if (entry == null) {
       return row;
@@ -73,8 +74,7 @@ final class TableRow {
     int flags = in.readByte();
     boolean holdsEvents = order.readsEvents();
     row.followsDelete = (flags & FOLLOWS_DELETE) != 0;
-    row.timerMicros = in.readSignedVarint() ^ Timers.NEVER;
-    row.endMicros = in.readSignedVarint() ^ Timers.NEVER;
+    row.hasLostRecordKey = (flags & LOST_RECORD_KEY) != 0; if ((flags & HAS_TIMES) != 0) { row.timerMicros = in.readSignedVarint() ^ Timers.NEVER; row.endMicros = in.readSignedVarint() ^ Timers.NEVER; }
     if ((flags & REMEMBERS_DELETE) != 0 && holdsEvents) {
       row.deleted = SequenceKey.read(in);
       row.deletedRecordKey = Encoding.read(in);
@@ -82,22 +82,22 @@ final class TableRow {
       row.deleted = new SequenceKey(Encoding.read(in), SourcePosition.UNKNOWN, Origin.read(in));
     }
     if (in.hasMore()) {
-      row.layers = List.of(Layer.read(in, holdsEvents, key, label));
+      row.layers = List.of(codec.read(in, key));
     }
     if (in.hasMore()) {
       row.layers = new ArrayList<>(row.layers);
       while (in.hasMore()) {
-        row.layers.add(Layer.read(in, holdsEvents, key, label));
+        row.layers.add(codec.read(in, key));
       }
     }
     return row;
   }
 
-  void writeTo(ByteWriter out) {
+  void writeTo(ByteWriter out, Key key, LayerCodec codec) {
     boolean holdsEvents = order.readsEvents();
-    out.writeByte((followsDelete ? FOLLOWS_DELETE : 0) | (deleted != null ? REMEMBERS_DELETE : 0));
-    out.writeSignedVarint(timerMicros ^ Timers.NEVER);
-    out.writeSignedVarint(endMicros ^ Timers.NEVER);
+    boolean hasTimes = timerMicros != Timers.NEVER || endMicros != Timers.NEVER;
+ out.writeByte((followsDelete ? FOLLOWS_DELETE : 0) | (deleted != null ? REMEMBERS_DELETE : 0) | (hasTimes ? HAS_TIMES : 0) | (hasLostRecordKey ? LOST_RECORD_KEY : 0));
+ if (hasTimes) { out.writeSignedVarint(timerMicros ^ Timers.NEVER); out.writeSignedVarint(endMicros ^ Timers.NEVER); }
     if (deleted != null && holdsEvents) {
       deleted.writeTo(out);
       deletedRecordKey.writeTo(out);
@@ -106,7 +106,7 @@ final class TableRow {
       deleted.origin().writeTo(out);
     }
     for (int i = 0; i < layers.size(); i++) {
-      layers.get(i).writeTo(out, holdsEvents);
+      codec.write(layers.get(i), key, out);
     }
   }
 
@@ -199,8 +199,7 @@ final class TableRow {
             completed(sequence, own),
             awaitsAsBefore ? own.get(own.size() - 1).awaited() : write.awaited());
     if (!order.patches() && write.unchanged().isEmpty() && own.size() == layers.size()) {
-      layers = List.of(fresh);
-      deleted = null;
+      layers = List.of(fresh); deleted = null; hasLostRecordKey = false;
       return true;
     }
     if (sequence.position().operation() == SourcePosition.Operation.CREATE && !order.patches()) {
@@ -218,7 +217,7 @@ final class TableRow {
         && Rank.compare(sequence.version(), deleted.version()) < 0) {
       deleted = deleted.withVersion(sequence.version()); // The row's versions have started again.
     }
-    return insert(fresh, place);
+    hasLostRecordKey &= place < layers.size(); return insert(fresh, place);
   }
 
   private boolean isDeleted(Layer write, List<Layer> own) {
@@ -353,7 +352,7 @@ final class TableRow {
    * Whether a tombstone that should trail a delete has come without one, as when compaction took
    * it. Otherwise the tombstone is ignored, even if its delete was stale.
    */
-  boolean lacksDeleteBefore(SequenceKey tombstone, Value recordKey) {
+  private boolean lacksDeleteBefore(SequenceKey tombstone, Value recordKey) {
     List<Layer> own = of(recordKey);
     if (followsDelete || own.isEmpty()) {
       return false;
@@ -364,7 +363,36 @@ final class TableRow {
         && (log == SourcePosition.Log.NONE || log == last.position().log());
   }
 
-  void noteRecord(Origin origin, boolean isDelete) {
+  /** Whether the write's record key is the one that stands for this row. */
+ boolean answersTo(TableWrite write) {
+   return !layers.isEmpty() && !hasLostRecordKey && SupersededKeys.haveOneKey(write.record(), newest().row());
+ }
+
+ /** The write's record key has been used for another row. */
+ void loseRecordKeyOf(TableWrite write) { hasLostRecordKey |= answersTo(write); }
+
+ /** Whether the write is a tombstone that does not concern this row after all. */
+ boolean ignores(TableWrite write) {
+   if (write.action() != TableWrite.Action.TOMBSTONE) { return false; }
+   if (order.readsEvents()) { return !lacksDeleteBefore(order.sequenceOf(write), write.record().key()); }
+   // One with a version can still raise that of a remembered delete.
+   boolean raisesDelete = layers.isEmpty() && deleted != null && write.version() != Missing.ABSENT;
+   return order.followsRecordKeys() && !answersTo(write) && !raisesDelete;
+ }
+
+ /** Whether it has a write that has not been evicted whole. */
+ boolean holdsData() {
+   return hasAny(layer -> layer.visibility() != Layer.Visibility.EVICTED || !layer.document().isEmpty());
+ }
+
+ boolean isEvicted() { return !layers.isEmpty() && newest().visibility() == Layer.Visibility.EVICTED; }
+
+ /** Hides its writes. They stay only if waiting ones must be put in order with them. */
+ void evict(boolean keepsColumns) {
+   layers = order.goesByArrival() ? List.of() : layers.stream().map(layer -> layer.evicted(keepsColumns)).toList();
+ }
+
+ void noteRecord(Origin origin, boolean isDelete) {
     if (!layers.isEmpty() && newest().row().origin().partition() == origin.partition()) {
       followsDelete = isDelete;
     }
@@ -388,7 +416,7 @@ final class TableRow {
     copy.layers = layers;
     copy.deleted = deleted;
     copy.deletedRecordKey = deletedRecordKey;
-    copy.followsDelete = followsDelete;
+    copy.followsDelete = followsDelete; copy.hasLostRecordKey = hasLostRecordKey;
     copy.timerMicros = timerMicros;
     copy.endMicros = endMicros;
     return copy;

@@ -20,28 +20,28 @@ import org.jspecify.annotations.Nullable;
 /** Reads and explains the rows of a {@link Plan.Table}. */
 public final class TableRowReader implements RowReader {
   private final List<Input> inputs;
-  private final Label label;
+  private final LayerCodec codec;
   private final WriteOrder order;
 
   public TableRowReader(Plan.Table plan, Job job) {
     inputs = job.inputs();
-    label = DocumentRows.labelOf(job, inputs.get(0));
+    codec = new LayerCodec(plan.rules(), job);
     order = new WriteOrder(plan.rules());
   }
 
   @Override
   public @Nullable DocumentRow read(Key key, byte[] entry, StateReader state) {
-    return TableRow.read(key, entry, label, order).render();
+    return TableRow.read(key, entry, codec, order).render();
   }
 
   @Override
   public Explanation explain(Key key, byte[] entry, StateReader state) {
-    TableRow stored = TableRow.read(key, entry, label, order);
+    TableRow stored = TableRow.read(key, entry, codec, order);
     DocumentRow row = stored.render();
     if (row != null) {
       return DocumentRows.explain(row, inputs);
     }
-    SequenceKey deleted = requireNonNull(stored.deleted());
+    if (stored.isEvicted()) { return new Explanation(List.of(), "It was deleted while memory was full, ahead of records that are yet to be read.", Map.of(), Map.of()); } SequenceKey deleted = requireNonNull(stored.deleted());
     String why =
         "It was deleted %sby the record at partition %d, offset %d."
             .formatted(

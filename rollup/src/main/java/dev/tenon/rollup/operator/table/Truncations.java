@@ -1,5 +1,6 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.Origin;
@@ -50,13 +51,13 @@ final class Truncations {
   }
 
   /** Whether the write was made before its table was emptied. */
-  boolean cover(SequenceKey write, long writeTimeMicros, State state) {
+  boolean cover(SequenceKey write, long writeTimeMicros, StateReader state) {
     return order.readsEvents()
         && (isCovered(write, writeTimeMicros, write.position().table(), state)
             || isCovered(write, writeTimeMicros, ALL, state));
   }
 
-  private boolean isCovered(SequenceKey write, long writeTimeMicros, long table, State state) {
+  private boolean isCovered(SequenceKey write, long writeTimeMicros, long table, StateReader state) {
     Optional<Truncation> last = byTable.get(table);
     if (last == null) {
       last = Optional.ofNullable(state.get(keyOf(table))).map(this::read);

@@ -32,7 +32,13 @@ final class WriteOrder {
     return readsEvents;
   }
 
-  boolean patches() {
+  /** Whether every write applies as it arrives. */
+ boolean goesByArrival() { return !hasVersions && !readsEvents; }
+
+ /** Whether a tombstone finds its row through the record key that the row last came under. */
+ boolean followsRecordKeys() { return !readsEvents && !rules.primaryKey().isEmpty(); }
+
+ boolean patches() {
     return rules.patches();
   }
 
@@ -102,7 +108,25 @@ final class WriteOrder {
     return isEarlier || Rank.compare(held.version(), fresh.version()) < 0;
   }
 
-  /** Whether a write that has just arrived is older than the delete that its key remembers. */
+  /** Whether a delete ends one of its row's writes, whatever comes between the two. */
+ boolean ends(SequenceKey sequence, TableWrite delete, Layer layer) {
+   return isOneSourceRow(layer.recordKey(), sourceRowOf(delete))
+      && (sequence.version() == Missing.ABSENT || deletes(sequence, layer.sequence()));
+ }
+
+ /** The record key of the source's row that a delete is for, or null if it is for any. */
+ static Value sourceRowOf(TableWrite delete) {
+   return delete.action() == TableWrite.Action.TOMBSTONE || delete.event().position().operation() == Operation.DELETE
+      ? delete.record().key() : Missing.NULL;
+ }
+
+ /** PostgreSQL leaves TOASTed columns out of the update that undoes a soft delete. */
+ static boolean onlyHides(TableWrite write) {
+   SourcePosition position = write.event().position();
+   return write.action() == TableWrite.Action.DELETE && position.log() == SourcePosition.Log.POSTGRESQL && position.operation() != Operation.DELETE;
+ }
+
+ /** Whether a write that has just arrived is older than the delete that its key remembers. */
   boolean isDeleted(SequenceKey fresh, SequenceKey delete) {
     if (!isDeleteEvent(delete)) {
       return isStale(fresh, delete);

@@ -1,0 +1,165 @@
+package dev.tenon.query.runtime;
+
+import dev.tenon.rollup.data.error.ErrorCode;
+import org.junit.jupiter.api.Test;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.stream.LongStream;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.ingest.testing.QuietLog;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.tenon.rollup.data.value.Key;
+import java.util.LinkedHashMap;
+import java.util.concurrent.CompletableFuture;
+import dev.tenon.query.database.QueryLimits;
+import java.util.ArrayList;
+import org.junit.jupiter.api.AutoClose;
+import java.util.List;
+import java.util.HashMap;
+import dev.tenon.rollup.store.Backing;
+import dev.tenon.rollup.store.disk.SimulatedDisk;
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.query.testing.TestDatabase;
+import org.junit.jupiter.params.provider.MethodSource;
+import dev.tenon.rollup.api.Relation;
+import dev.tenon.rollup.testing.Dice;
+import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** The same records go to two nodes, and the memory of one is full for a part of the time. */
+@ExtendWith(QuietLog.class)
+class EarlyDeletesTest {
+  private static final int TABLES = 30;
+  private static final int LIMIT_BYTES = 1 << 20;
+
+  private final SimulatedDisk disk = new SimulatedDisk(0);
+
+  @AutoClose private final TestDatabase free = new TestDatabase();
+
+  @AutoClose
+  private final TestDatabase paused =
+      new TestDatabase(
+          () -> Store.open(disk, Backing.HEAP),
+          QueryLimits.DEFAULT,
+          new NodeOptions(2, LIMIT_BYTES, 64 << 20, InstantSource.system()));
+
+  private final Map<String, TableHistory> tables = new LinkedHashMap<>();
+  private final Map<String, List<Object>> sent = new HashMap<>();
+
+  static LongStream seeds() {
+    return Dice.seeds(4);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void aPauseChangesNoFinalRow(long seed) {
+    Dice dice = Dice.of(seed);
+    createTables(dice, true);
+    for (int pauses = 0; pauses < 3; pauses++) {
+      send(dice, 20);
+      fillMemory();
+      send(dice, 10);
+      if (dice.oneIn(2)) {
+        paused.restart();
+      }
+      send(dice, 10);
+      paused.run("DROP TABLE ballast");
+
+      for (String table : tables.keySet()) {
+        assertThat(paused.scan(table)).as(story(table)).containsExactlyInAnyOrderElementsOf(free.scan(table));
+        assertThat(paused.scan(table + "_sum")).as(story(table)).isEqualTo(free.scan(table + "_sum"));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void whereNoKeyChangesNoDeletedRowOutlastsThePause(long seed) {
+    Dice dice = Dice.of(seed);
+    createTables(dice, false);
+    send(dice, 20);
+    fillMemory();
+    send(dice, 20);
+
+    for (String table : tables.keySet()) {
+      free.catchUp(table);
+      assertThat(keysOf(paused, table)).as(story(table)).isSubsetOf(keysOf(free, table));
+    }
+  }
+
+  @Test
+ void vacuumReadsTheDeletesFirstAndNamesOneThatMustWait() {
+   paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', PARTITIONS=1)");
+   paused.send("t0", "a", "{'id':1}");
+   paused.send("t0", "b", "{'id':2}");
+   paused.catchUp("t0");
+   fillMemory();
+
+   paused.send("t0", "a", null);
+   paused.run("VACUUM");
+   assertThat(paused.row("t0", 1)).isNull();
+
+   paused.send("t0", "c", "{'id':2}");
+   paused.send("t0", "c", null);
+   paused.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "partition 0, offset 4 of t0 waits");
+ }
+
+ private void createTables(Dice dice, boolean changesKeys) {
+    StringBuilder script = new StringBuilder();
+    for (int i = 0; i < TABLES; i++) {
+      TableHistory history = new TableHistory(dice, changesKeys);
+      tables.put("t" + i, history);
+      script.append(
+          "CREATE TABLE t%d WITH (%s); CREATE COLLECTION t%1$d_sum AS SELECT COUNT(*) n, SUM(version) v FROM t%1$d;"
+              .formatted(i, history.options()));
+    }
+    free.run(script.toString());
+    paused.run(script.toString());
+  }
+
+  /** Returns when the paused node has taken all that it can. */
+  private void send(Dice dice, int mostChanges) {
+    tables.forEach(
+        (table, history) -> {
+          for (int left = dice.below(mostChanges); left > 0; left--) {
+            history.next().forEach(record -> send(table, record));
+          }
+        });
+    tables.keySet().stream()
+        .map(paused.database()::awaitDeletes)
+        .toList()
+        .forEach(CompletableFuture::join);
+  }
+
+  private void send(String table, TableHistory.Sent record) {
+    sent.computeIfAbsent(table, first -> new ArrayList<>()).add("\n" + record);
+    free.send(table, 0, record.key(), record.value(), record.headers());
+    paused.send(table, 0, record.key(), record.value(), record.headers());
+  }
+
+  private void fillMemory() {
+    paused.run("CREATE TABLE ballast WITH (KAFKA_TOPIC='ballast', PARTITIONS=1)");
+    paused.send("ballast", "k", "{'padding':'" + "x".repeat(LIMIT_BYTES) + "'}");
+    await().pollInterval(Duration.ofMillis(2)).until(() -> paused.status("t0").stallReason() != null);
+    sent.values().forEach(records -> records.add("\npause"));
+  }
+
+  private static List<Key> keysOf(TestDatabase db, String table) {
+    try (Relation relation = db.database().open(table)) {
+      List<Key> keys = new ArrayList<>();
+      Key cursor = null;
+      do {
+        Relation.Page page = relation.scan(cursor, 100);
+        page.rows().forEach(row -> keys.add(row.id()));
+        cursor = page.next();
+      } while (cursor != null);
+      return keys;
+    }
+  }
+
+  private String story(String table) {
+    return tables.get(table).options() + sent.get(table);
+  }
+}

@@ -1,0 +1,203 @@
+package dev.tenon.rollup.operator.table;
+
+import java.util.stream.Stream;
+import java.util.function.Predicate;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.data.row.TableWrite;
+import java.util.function.Function;
+import dev.tenon.rollup.data.value.Key;
+import java.util.Objects;
+import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.data.value.Missing;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.plan.TableRules;
+import dev.tenon.rollup.state.StateReader;
+import static java.util.Objects.requireNonNull;
+import dev.tenon.rollup.data.row.SourcePosition.Operation;
+import dev.tenon.rollup.data.row.TableWrite.Action;
+
+/**
+ * Finds the deletes that may pass a table's waiting records, while memory is full. It is shown all
+ * of those records in their order, and changes no state.
+ *
+ * <p>Such a delete only evicts: the row's columns go, and what orders its writes stays. So the
+ * waiting records, and then the delete itself, are later judged as they would have been anyway.
+ * That gives the same rows if the delete is sure to end every stored write of the row, and nothing
+ * copies their columns first. Two kinds of waiting record put that in doubt, and hold up the
+ * deletes that they concern: one that makes a record key stand for another row, and a change of key
+ * that leaves columns out.
+ */
+public final class EarlyDeletes {
+  private final TableRules rules;
+  private final WriteOrder order;
+  private final LayerCodec codec;
+  private final Function<Key, StateReader> rows;
+  private final Function<Key, StateReader> keys;
+  private final KeyFilter doubtfulRecordKeys = new KeyFilter();
+  private final KeyFilter rowsToBeCopied = new KeyFilter();
+  private @Nullable Origin firstHeld;
+
+  /**
+   * @param rows gives the shard of the table's rows that has a key
+   * @param keys the same, of the stage before that one
+   */
+  public EarlyDeletes(Job table, Function<Key, StateReader> rows, Function<Key, StateReader> keys) {
+    rules = ((Plan.Table) table.plan()).rules();
+    order = new WriteOrder(rules);
+    codec = new LayerCodec(rules, table);
+    this.rows = rows;
+    this.keys = keys;
+  }
+
+  /** The first delete that may concern a stored row, and has to wait for its turn. */
+  public @Nullable Origin firstHeld() {
+    return firstHeld;
+  }
+
+  /** The write that evicts what the record deletes, if it deletes anything and need not wait. */
+  public @Nullable TableWrite evictionFor(TableWrite record) {
+    TableWrite write;
+    try {
+      write = rules.interpret(record);
+    } catch (RuntimeException deadLetterInItsTurn) {
+      return null;
+    }
+    Key recordKey = TableRules.recordKeyOf(write.record());
+    if (write.action() == Action.ERASE) {
+      return evict(write, write.rowKey(), null);
+    } else if (rules.primaryKey().isEmpty()) {
+      return byRecordKey(write, recordKey);
+    }
+    RecordKeyEntry last = recordKey == null ? null : entryOf(recordKey, write);
+    return order.readsEvents() ? ofEvent(write, recordKey, last) : ofRecord(write, recordKey, last);
+  }
+
+  private @Nullable TableWrite byRecordKey(TableWrite write, @Nullable Key recordKey) {
+    boolean isHalfOfMove = write.event().handover() != 0;
+    if (write.action() == Action.UPSERT && !isHalfOfMove) {
+      return null;
+    }
+    Key rowKey =
+        rules.hasObjectKeys() && rules.goesByKeyFields(write)
+            ? KeyFieldsOperator.rowOf(write, rules.byKeyFields(write), keys)
+            : write.rowKey();
+    if (isHalfOfMove) {
+      rowsToBeCopied.add(rowKey);
+      return null;
+    }
+    boolean isInDoubt = write.isTombstone() && doubtfulRecordKeys.mayHave(recordKey);
+    return isInDoubt ? hold(write) : evict(write, rowKey, recordKey);
+  }
+
+  private @Nullable TableWrite ofRecord(
+      TableWrite write, @Nullable Key recordKey, @Nullable RecordKeyEntry last) {
+    Key named = write.rowKey();
+    Key known = last == null ? null : last.rowKey();
+    if (named == null) {
+      return doubtfulRecordKeys.mayHave(recordKey)
+          ? hold(write)
+          : evict(RecordKeyOperator.asTombstoneFor(write, last), known, recordKey);
+    } else if (write.action() != Action.UPSERT) {
+      return evict(write, named, recordKey);
+    }
+    TableRow row = load(named);
+    if (row.holdsData() && !(named.equals(known) && row.answersTo(write))) {
+      doubtfulRecordKeys.add(recordKey);
+      doubtfulRecordKeys.add(TableRules.recordKeyOf(requireNonNull(row.newestRecord())));
+    } else if (!named.equals(known) && holdsData(known)) {
+      doubtfulRecordKeys.add(recordKey);
+    }
+    return null;
+  }
+
+  private @Nullable TableWrite ofEvent(
+      TableWrite write, @Nullable Key recordKey, @Nullable RecordKeyEntry last) {
+    boolean endsSourceRow =
+        write.isTombstone() || write.event().position().operation() == Operation.DELETE;
+    if (write.event().handover() != 0 || (!endsSourceRow && mayMoveRow(write, last))) {
+      noteMove(write, recordKey, last);
+      return write.action() == Action.UPSERT || endsSourceRow ? null : hold(write);
+    } else if (write.action() == Action.UPSERT) {
+      return null;
+    } else if (doubtfulRecordKeys.mayHave(recordKey)) {
+      return hold(write);
+    } else if (!endsSourceRow || recordKey == null) {
+      return evict(write, write.rowKey(), recordKey);
+    }
+    ChangeEventRouter router = new ChangeEventRouter(rules, order, new Truncations(order));
+    return evict(write, router.rowDeletedBy(write, last, keys.apply(recordKey)), recordKey);
+  }
+
+  private static boolean mayMoveRow(TableWrite write, @Nullable RecordKeyEntry last) {
+    Key former = write.event().formerKey();
+    return (former != null && !former.equals(write.rowKey()))
+        || (last != null && !Objects.equals(last.rowKey(), write.rowKey()));
+  }
+
+  private void noteMove(TableWrite write, @Nullable Key recordKey, @Nullable RecordKeyEntry last) {
+    List<Key> concerned =
+        Stream.of(write.rowKey(), write.event().formerKey(), last == null ? null : last.rowKey())
+            .filter(Objects::nonNull)
+            .toList();
+    boolean isHalfOfMove = write.event().handover() != 0;
+    if (isHalfOfMove
+        || concerned.stream().anyMatch(row -> holdsData(row) || rowsToBeCopied.mayHave(row))) {
+      doubtfulRecordKeys.add(recordKey);
+      if (isHalfOfMove || !write.unchanged().isEmpty()) {
+        concerned.forEach(rowsToBeCopied::add);
+      }
+    }
+  }
+
+  private @Nullable TableWrite evict(
+      TableWrite delete, @Nullable Key rowKey, @Nullable Key recordKey) {
+    if (rowKey == null) {
+      return null;
+    } else if (rowsToBeCopied.mayHave(rowKey)) {
+      return hold(delete);
+    }
+    TableRow row = load(rowKey);
+    if (!row.holdsData() || row.ignores(delete)) {
+      return null;
+    }
+    SequenceKey sequence = order.sequenceOf(delete);
+    Predicate<Layer> isEnded = layer -> order.ends(sequence, delete, layer);
+    if (!row.hasAny(isEnded.negate())) {
+      Action action = WriteOrder.onlyHides(delete) ? Action.HIDE : Action.EVICT;
+      return delete.bare(action, Missing.NULL, rowKey);
+    }
+    if (order.readsEvents()) {
+      // The tombstone that trails this delete must not be taken for a lone one.
+      doubtfulRecordKeys.add(recordKey);
+    }
+    return row.hasAny(isEnded) ? hold(delete) : null;
+  }
+
+  private @Nullable TableWrite hold(TableWrite delete) {
+    boolean onlyTrailsDelete = order.readsEvents() && delete.action() == Action.TOMBSTONE;
+    if (firstHeld == null && !onlyTrailsDelete) {
+      firstHeld = delete.origin();
+    }
+    return null;
+  }
+
+  private @Nullable RecordKeyEntry entryOf(Key recordKey, TableWrite write) {
+    StateReader shard = keys.apply(recordKey);
+    byte[] entry = shard.get(recordKey.bytes());
+    if (entry != null) {
+      return RecordKeyEntry.read(entry, order);
+    }
+    ImpliedKeys implied = new ImpliedKeys(rules, order);
+    return implied.entryFor(write, implied.rowSpelledBy(recordKey, write), shard);
+  }
+
+  private boolean holdsData(@Nullable Key rowKey) {
+    return rowKey != null && load(rowKey).holdsData();
+  }
+
+  private TableRow load(Key rowKey) {
+    return TableRow.read(rowKey, rows.apply(rowKey).get(rowKey.bytes()), codec, order);
+  }
+}
