@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.format.codec.Scalars;
 import dev.tenon.ingest.format.connect.ConnectJson;
+import dev.tenon.ingest.format.connect.ConnectJson.Documents;
+import dev.tenon.ingest.format.connect.ConnectType;
 import dev.tenon.ingest.format.connect.SchemaWrapper;
 import dev.tenon.ingest.format.debezium.DebeziumEnvelope;
 import dev.tenon.ingest.format.schema.RecordPart;
@@ -46,6 +48,7 @@ public final class Decoder {
   private final Feed feed;
   private final Label label;
   private final JsonReader json = new JsonReader();
+  private final JsonReader keyJson = new JsonReader();
   private final @Nullable ConnectJson connect;
   private final @Nullable DebeziumEnvelope debezium;
   private final @Nullable RowDecoder declared;
@@ -53,8 +56,7 @@ public final class Decoder {
   private final @Nullable SchemaFormat framedValues;
   private @Nullable Feed lastEqualFeed;
 
-  private record ParsedDocuments(
-      Feed feed, Value key, List<JsonReader.Part> parts, Document headers)
+  private record ParsedDocuments(Feed feed, Value key, Documents value, Document headers)
       implements Message.Parsed {}
 
   private record ParsedColumns(Feed feed, RowDecoder.Decoded columns) implements Message.Parsed {}
@@ -135,7 +137,7 @@ public final class Decoder {
     return new ParsedDocuments(
         feed,
         readKey(message.key(), message.headers()),
-        value == null ? List.of() : readValue(value, message.headers()),
+        value == null ? new Documents(List.of(), null) : readValue(value, message.headers()),
         readHeaders(message.headers()));
   }
 
@@ -159,7 +161,7 @@ public final class Decoder {
             null,
             raw);
     if (!decoded.isTombstone()) {
-      deliver(record, requireNonNull(raw), sink);
+      deliver(record, null, requireNonNull(raw), sink);
     } else if (feed.envelope() != Envelope.STREAM) {
       sink.accept(new TableWrite(withEventTimeIfAny(record), TableWrite.Action.TOMBSTONE));
     }
@@ -182,10 +184,10 @@ public final class Decoder {
           sink);
       return DONE;
     }
-    int count = parsed.parts.size();
+    int count = parsed.value.parts().size();
     int end = (int) Math.min(count, (long) origin.index() + most);
     for (int index = origin.index(); index < end; index++) {
-      JsonReader.Part part = parsed.parts.get(index);
+      JsonReader.Part part = parsed.value.parts().get(index);
       BytesValue raw =
           count == 1 ? BytesValue.of(value) : new BytesValue(value, part.start(), part.end());
       Origin place = origin.withIndex(index);
@@ -193,6 +195,7 @@ public final class Decoder {
         deliver(
             new DocumentRow(
                 accepted.document(), key, micros, place, parsed.headers, label, null, raw),
+            parsed.value.type(),
             raw,
             sink);
       } else {
@@ -221,8 +224,9 @@ public final class Decoder {
     return Math.max(0, Math.min(message.timestampMillis(), Long.MAX_VALUE / 1000)) * 1000;
   }
 
-  private void deliver(DocumentRow record, BytesValue raw, Sink sink) {
-    SchemaWrapper.Content content = connect == null ? null : connect.unwrap(record.document());
+  private void deliver(DocumentRow record, @Nullable ConnectType type, BytesValue raw, Sink sink) {
+    SchemaWrapper.Content content =
+        connect == null ? null : connect.unwrap(record.document(), type);
     if (content != null && content.payload() == Missing.NULL) {
       deliverTombstone(record.withDocument(Document.EMPTY), sink);
       return;
@@ -309,7 +313,7 @@ public final class Decoder {
       if (object != null) {
         return object;
       }
-      return feed.keyFormat() == Format.JSON ? json.readValue(key) : TextValue.orBytes(key);
+      return feed.keyFormat() == Format.JSON ? keyJson.readValue(key) : TextValue.orBytes(key);
     } catch (TenonException unreadable) {
       throw inKey(unreadable);
     }
@@ -320,7 +324,7 @@ public final class Decoder {
         unreadable.code(), "The record's key cannot be read. " + unreadable.getMessage());
   }
 
-  private List<JsonReader.Part> readValue(byte[] value, List<Message.Header> headers) {
+  private Documents readValue(byte[] value, List<Message.Header> headers) {
     if (value.length == 0 && framedValues == null) {
       throw new TenonException(
           ErrorCode.INVALID_RECORD, "The value is empty. A tombstone has a null value instead.");
@@ -331,9 +335,11 @@ public final class Decoder {
       if (!(read instanceof Document document)) {
         throw Scalars.misfit(read, "an object");
       }
-      return List.of(new JsonReader.Accepted(0, value.length, document));
+      return new Documents(List.of(new JsonReader.Accepted(0, value.length, document)), null);
     }
-    return connect == null ? json.readMessage(value) : connect.readMessage(value);
+    return connect == null
+        ? new Documents(json.readMessage(value), null)
+        : connect.readMessage(value);
   }
 
   private static void checkSize(byte @Nullable [] value) {

@@ -106,10 +106,12 @@ final class RandomTable implements Subject.Source {
       return row;
     }
     if (!spreadsRows && dice.oneIn(2)) {
-  // The key spells a row of this partition, which need not be the record's.
-  return order == Order.OFFSET && dice.oneIn(2) ? "r" + (partition + ends.length * dice.below(2)) : row;
- }
- String stem = order == Order.OFFSET ? "reused" + dice.below(3) : row;
+      // The key spells a row of this partition, which need not be the record's.
+      return order == Order.OFFSET && dice.oneIn(2)
+          ? "r" + (partition + ends.length * dice.below(2))
+          : row;
+    }
+    String stem = order == Order.OFFSET ? "reused" + dice.below(3) : row;
     return dice.oneIn(5) ? null : stem + "@" + partition;
   }
 

@@ -1,32 +1,33 @@
 package dev.tenon.query.runtime;
 
-import dev.tenon.rollup.data.error.ErrorCode;
-import org.junit.jupiter.api.Test;
-import java.time.Duration;
-import java.time.InstantSource;
-import java.util.stream.LongStream;
-import dev.tenon.rollup.store.Store;
-import dev.tenon.ingest.testing.QuietLog;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tenon.rollup.data.value.Key;
-import java.util.LinkedHashMap;
-import java.util.concurrent.CompletableFuture;
-import dev.tenon.query.database.QueryLimits;
-import java.util.ArrayList;
-import org.junit.jupiter.api.AutoClose;
-import java.util.List;
-import java.util.HashMap;
-import dev.tenon.rollup.store.Backing;
-import dev.tenon.rollup.store.disk.SimulatedDisk;
-import dev.tenon.ingest.node.NodeOptions;
-import dev.tenon.query.testing.TestDatabase;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.tenon.rollup.api.Relation;
-import dev.tenon.rollup.testing.Dice;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.ingest.testing.QuietLog;
+import dev.tenon.query.database.QueryLimits;
+import dev.tenon.query.testing.TestDatabase;
+import dev.tenon.rollup.api.Relation;
+import dev.tenon.rollup.data.error.ErrorCode;
+import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.store.Backing;
+import dev.tenon.rollup.store.Store;
+import dev.tenon.rollup.store.disk.SimulatedDisk;
+import dev.tenon.rollup.testing.Dice;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The same records go to two nodes, and the memory of one is full for a part of the time. */
 @ExtendWith(QuietLog.class)
@@ -68,8 +69,12 @@ class EarlyDeletesTest {
       paused.run("DROP TABLE ballast");
 
       for (String table : tables.keySet()) {
-        assertThat(paused.scan(table)).as(story(table)).containsExactlyInAnyOrderElementsOf(free.scan(table));
-        assertThat(paused.scan(table + "_sum")).as(story(table)).isEqualTo(free.scan(table + "_sum"));
+        assertThat(paused.scan(table))
+            .as(story(table))
+            .containsExactlyInAnyOrderElementsOf(free.scan(table));
+        assertThat(paused.scan(table + "_sum"))
+            .as(story(table))
+            .isEqualTo(free.scan(table + "_sum"));
       }
     }
   }
@@ -90,23 +95,23 @@ class EarlyDeletesTest {
   }
 
   @Test
- void vacuumReadsTheDeletesFirstAndNamesOneThatMustWait() {
-   paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', PARTITIONS=1)");
-   paused.send("t0", "a", "{'id':1}");
-   paused.send("t0", "b", "{'id':2}");
-   paused.catchUp("t0");
-   fillMemory();
+  void vacuumReadsTheDeletesFirstAndNamesOneThatMustWait() {
+    paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', PARTITIONS=1)");
+    paused.send("t0", "a", "{'id':1}");
+    paused.send("t0", "b", "{'id':2}");
+    paused.catchUp("t0");
+    fillMemory();
 
-   paused.send("t0", "a", null);
-   paused.run("VACUUM");
-   assertThat(paused.row("t0", 1)).isNull();
+    paused.send("t0", "a", null);
+    paused.run("VACUUM");
+    assertThat(paused.row("t0", 1)).isNull();
 
-   paused.send("t0", "c", "{'id':2}");
-   paused.send("t0", "c", null);
-   paused.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "partition 0, offset 4 of t0 waits");
- }
+    paused.send("t0", "c", "{'id':2}");
+    paused.send("t0", "c", null);
+    paused.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "partition 0, offset 4 of t0 waits");
+  }
 
- private void createTables(Dice dice, boolean changesKeys) {
+  private void createTables(Dice dice, boolean changesKeys) {
     StringBuilder script = new StringBuilder();
     for (int i = 0; i < TABLES; i++) {
       TableHistory history = new TableHistory(dice, changesKeys);
@@ -142,7 +147,9 @@ class EarlyDeletesTest {
   private void fillMemory() {
     paused.run("CREATE TABLE ballast WITH (KAFKA_TOPIC='ballast', PARTITIONS=1)");
     paused.send("ballast", "k", "{'padding':'" + "x".repeat(LIMIT_BYTES) + "'}");
-    await().pollInterval(Duration.ofMillis(2)).until(() -> paused.status("t0").stallReason() != null);
+    await()
+        .pollInterval(Duration.ofMillis(2))
+        .until(() -> paused.status("t0").stallReason() != null);
     sent.values().forEach(records -> records.add("\npause"));
   }
 

@@ -68,25 +68,25 @@ class MemoryLimitTest {
     assertThat(db.row("t", 2)).isNotNull();
   }
 
- @Test
- void deletesLiftThePauseOfATableWithAPrimaryKey() {
-   fill(" WITH (PRIMARY_KEY='id')");
-   db.send("t", "late", "{'id':-1}");
-   IntStream.range(0, 1_000).forEach(id -> db.send("t", "k" + id, null));
+  @Test
+  void deletesLiftThePauseOfATableWithAPrimaryKey() {
+    fill(" WITH (PRIMARY_KEY='id')");
+    db.send("t", "late", "{'id':-1}");
+    IntStream.range(0, 1_000).forEach(id -> db.send("t", "k" + id, null));
 
-   assertThat(db.json("SELECT id FROM ids")).containsExactly("{'id':-1}");
- }
+    assertThat(db.json("SELECT id FROM ids")).containsExactly("{'id':-1}");
+  }
 
- @Test
- void recordKeysThatSpellTheirRowsKeyTakeNoMemory() {
-   db.run("CREATE TABLE plain; CREATE TABLE t WITH (KAFKA_TOPIC='plain', PRIMARY_KEY='id')");
-   IntStream.range(0, 1_000).forEach(id -> db.send("plain", "" + id, "{'id':" + id + "}"));
-   db.send("plain", "7", null);
-   db.catchUp("plain");
+  @Test
+  void recordKeysThatSpellTheirRowsKeyTakeNoMemory() {
+    db.run("CREATE TABLE plain; CREATE TABLE t WITH (KAFKA_TOPIC='plain', PRIMARY_KEY='id')");
+    IntStream.range(0, 1_000).forEach(id -> db.send("plain", "" + id, "{'id':" + id + "}"));
+    db.send("plain", "7", null);
+    db.catchUp("plain");
 
-   assertThat(db.json("SELECT COUNT(*) n FROM t")).containsExactly("{'n':999}");
-   assertThat(db.status("t").stateBytes()).isLessThan(db.status("plain").stateBytes() + 2_000);
- }
+    assertThat(db.json("SELECT COUNT(*) n FROM t")).containsExactly("{'n':999}");
+    assertThat(db.status("t").stateBytes()).isLessThan(db.status("plain").stateBytes() + 2_000);
+  }
 
   @Test
   void deadLettersTakeOnlyTheirShare() {
@@ -138,6 +138,6 @@ class MemoryLimitTest {
     await().until(() -> db.status("p").rows() == 0);
 
     db.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "may still hold deleted rows. j has changes");
- assertThat(db.status("j").stallReason()).contains("in the middle of a change", "or drop j");
+    assertThat(db.status("j").stallReason()).contains("in the middle of a change", "or drop j");
   }
 }

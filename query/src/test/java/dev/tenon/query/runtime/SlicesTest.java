@@ -1,7 +1,5 @@
 package dev.tenon.query.runtime;
 
-import dev.tenon.rollup.store.map.EntryTable;
-import dev.tenon.rollup.data.error.Limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ingest.node.subscriptions.SubscriptionLimits;
@@ -9,6 +7,7 @@ import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.TextValue;
+import dev.tenon.rollup.store.map.EntryTable;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -79,23 +78,24 @@ class SlicesTest {
   }
 
   @Test
- void aRecordKeyIsKeptWhenARowThatIsTooLargeSplitsItsBatch() {
-   start(new Quota(500, 1L << 30), "CREATE TABLE t WITH (PRIMARY_KEY='id', PARTITIONS=1)");
-   node.send("t", "first", "{'id':1}");
-   node.settle();
-   node.send("t", "second", "{'id':1}");
-   node.send("t", "first", "{'id':1}");
-   node.send("t", "k".repeat(EntryTable.MAX_VALUE_BYTES), "{'id':1}");
-   node.settle();
-   assertThat(node.rows("t")).hasSize(1);
+  void aRecordKeyIsKeptWhenARowThatIsTooLargeSplitsItsBatch() {
+    start(new Quota(500, 1L << 30), "CREATE TABLE t WITH (PRIMARY_KEY='id', PARTITIONS=1)");
+    node.send("t", "first", "{'id':1}");
+    node.settle();
+    node.send("t", "second", "{'id':1}");
+    node.send("t", "first", "{'id':1}");
+    node.send("t", "k".repeat(EntryTable.MAX_VALUE_BYTES), "{'id':1}");
+    node.settle();
+    assertThat(node.rows("t")).hasSize(1);
 
-   node.send("t", "first", null);
-   node.settle();
+    node.send("t", "first", null);
+    node.settle();
 
-   assertThat(node.rows("t")).isEmpty();
- }
+    assertThat(node.rows("t")).isEmpty();
+  }
 
- @Test void wideRowsMakeShorterSlices() {
+  @Test
+  void wideRowsMakeShorterSlices() {
     String wide = "w".repeat(20_000);
     start(TABLES + ";" + JOIN);
     sendFamily("old");

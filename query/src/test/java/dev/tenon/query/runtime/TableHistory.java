@@ -1,10 +1,11 @@
 package dev.tenon.query.runtime;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.tenon.rollup.testing.Dice;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+
 /** A table's options, and random records for its topic of one partition. */
 final class TableHistory {
   private static final int ROWS = 6;
@@ -34,7 +35,10 @@ final class TableHistory {
     hasEvents = !dice.oneIn(3);
     primaryKey = dice.among("", "id", "code");
     connector = dice.among("postgresql", "mysql");
-    keyForm = hasEvents ? dice.among("{'id':%d}", "{'id':%d}", "{'id':%d,'a':1}") : dice.among("%d", "k%d");
+    keyForm =
+        hasEvents
+            ? dice.among("{'id':%d}", "{'id':%d}", "{'id':%d,'a':1}")
+            : dice.among("%d", "k%d");
     options =
         "PARTITIONS=1, DELETE_WHEN='gone'"
             + (hasEvents ? ", ENVELOPE='debezium'" : "")
@@ -57,7 +61,8 @@ final class TableHistory {
     } else if (!hasEvents) {
       return List.of(plainRecord(id));
     } else if (changesKeys && !events.isEmpty() && dice.oneIn(15)) {
-      return List.copyOf(events.subList(Math.max(0, events.size() - 1 - dice.below(8)), events.size()));
+      return List.copyOf(
+          events.subList(Math.max(0, events.size() - 1 - dice.below(8)), events.size()));
     }
     List<Sent> change = change(id);
     events.addAll(change);
@@ -69,7 +74,10 @@ final class TableHistory {
         switch (primaryKey) {
           case "code" -> "[" + (10 + id) + "]";
           case "id" -> "[" + id + "]";
-          default -> keyForm.contains("a") ? "[" + id + ",1]" : keyForm.contains("k") ? "[\"k" + id + "\"]" : "[" + id + "]";
+          default ->
+              keyForm.contains("a")
+                  ? "[" + id + ",1]"
+                  : keyForm.contains("k") ? "[\"k" + id + "\"]" : "[" + id + "]";
         };
     String header = "tenon.row:" + (primaryKey.isEmpty() ? "_key" : primaryKey);
     return List.of(new Sent(keyForm.formatted(id), null, Map.of(header, row)));
@@ -81,7 +89,8 @@ final class TableHistory {
     String value =
         switch (dice.below(8)) {
           case 0, 1 -> null;
-          case 2 -> "{'gone':true,%s}".formatted(dice.oneIn(3) ? version : keys(id) + "," + version);
+          case 2 ->
+              "{'gone':true,%s}".formatted(dice.oneIn(3) ? version : keys(id) + "," + version);
           default -> "{%s,%s,'f%d':%d}".formatted(keys(id), version, dice.below(3), count);
         };
     return new Sent(key, value, Map.of());
@@ -93,7 +102,8 @@ final class TableHistory {
 
   private List<Sent> change(int id) {
     SourceRow old = source.remove(id);
-    int code = changesKeys && dice.oneIn(3) ? 11 + dice.below(ROWS) : old == null ? 10 + id : old.code;
+    int code =
+        changesKeys && dice.oneIn(3) ? 11 + dice.below(ROWS) : old == null ? 10 + id : old.code;
     if (dice.oneIn(40)) {
       source.clear();
       return List.of(new Sent(null, "{'op':'t'," + position() + "}", Map.of()));
@@ -112,7 +122,8 @@ final class TableHistory {
           tombstone,
           event("c", old, moved, Map.of("__debezium.oldkey", "x")));
     }
-    SourceRow updated = new SourceRow(id, code, count, dice.oneIn(6), dice.oneIn(3) ? count : old.big);
+    SourceRow updated =
+        new SourceRow(id, code, count, dice.oneIn(6), dice.oneIn(3) ? count : old.big);
     return List.of(event("u", old, updated, Map.of()));
   }
 
@@ -137,7 +148,8 @@ final class TableHistory {
 
   private static String json(SourceRow row, boolean omitsBig) {
     return "{'id':%d,'code':%d,'version':%d,'gone':%b,'big':'%s'}"
-        .formatted(row.id, row.code, row.version, row.isGone, omitsBig ? UNAVAILABLE : "b" + row.big);
+        .formatted(
+            row.id, row.code, row.version, row.isGone, omitsBig ? UNAVAILABLE : "b" + row.big);
   }
 
   private String position() {

@@ -46,7 +46,8 @@ final class Format1Entries {
       converter.latest(latest);
     } else if (node instanceof Plan.Aggregation groups && holdsQueryGroup(groups, key)) {
       converter.queryGroup(groups);
-    } else if (node instanceof Plan.Table table) { converter.ofTable(table.rules(), key);
+    } else if (node instanceof Plan.Table table) {
+      converter.ofTable(table.rules(), key);
     } else if (node instanceof Plan.RecordKeys keys
         && keys.rules().readsChangeEvents()
         && EntryKind.isRow(key)) {
@@ -191,7 +192,8 @@ final class Format1Entries {
 
   private void ofTable(TableRules rules, byte[] key) {
     if (EntryKind.isRow(key)) {
-      tableRow(rules); } else if (EntryKind.NOTE.isKindOf(key) && rules.readsChangeEvents()) {
+      tableRow(rules);
+    } else if (EntryKind.NOTE.isKindOf(key) && rules.readsChangeEvents()) {
       // The last truncation: version | origin | i64 time
       Format1Version version = Format1Version.of(Encoding.read(in), rules);
       version.version().writeTo(out);
@@ -205,33 +207,44 @@ final class Format1Entries {
    * the end: a version and a document row for each write}.
    */
   private void tableRow(TableRules rules) {
- int flags = in.readByte();
- out.writeByte(flags | 4); // It has times.
- out.writeSignedVarint(in.readSignedVarint());
- out.writeSignedVarint(in.readSignedVarint());
- if ((flags & 2) != 0 && rules.readsChangeEvents()) {
-   Format1Version.of(Encoding.read(in), rules).writeTo(out);
-   Origin.read(in).writeTo(out);
-   Missing.NULL.writeTo(out); // The delete's record key is unknown.
- } else if ((flags & 2) != 0) {
-   Encoding.read(in).writeTo(out);
-   Origin.read(in).writeTo(out);
- }
- while (in.hasMore()) { layer(Format1Version.of(Encoding.read(in), rules), readDocument(), rules); }
-}
+    int flags = in.readByte();
+    out.writeByte(flags | 4); // It has times.
+    out.writeSignedVarint(in.readSignedVarint());
+    out.writeSignedVarint(in.readSignedVarint());
+    if ((flags & 2) != 0 && rules.readsChangeEvents()) {
+      Format1Version.of(Encoding.read(in), rules).writeTo(out);
+      Origin.read(in).writeTo(out);
+      Missing.NULL.writeTo(out); // The delete's record key is unknown.
+    } else if ((flags & 2) != 0) {
+      Encoding.read(in).writeTo(out);
+      Origin.read(in).writeTo(out);
+    }
+    while (in.hasMore()) {
+      layer(Format1Version.of(Encoding.read(in), rules), readDocument(), rules);
+    }
+  }
 
-private void layer(Format1Version version, DocumentRow row, TableRules rules) {
- out.writeVarint(4 | 8 | (row.headers().isEmpty() ? 0 : 16)); // It has microseconds, a version, and maybe headers.
- out.writeSignedVarint(row.eventTimeMicros());
- row.origin().writeTo(out);
- if (rules.readsChangeEvents()) { version.position().writeTo(out); }
- version.version().writeTo(out);
- if (!row.headers().isEmpty()) { row.headers().writeTo(out); }
- row.key().writeTo(out);
- row.document().writeTo(out);
-}
+  private void layer(Format1Version version, DocumentRow row, TableRules rules) {
+    out.writeVarint(
+        4
+            | 8
+            | (row.headers().isEmpty()
+                ? 0
+                : 16)); // It has microseconds, a version, and maybe headers.
+    out.writeSignedVarint(row.eventTimeMicros());
+    row.origin().writeTo(out);
+    if (rules.readsChangeEvents()) {
+      version.position().writeTo(out);
+    }
+    version.version().writeTo(out);
+    if (!row.headers().isEmpty()) {
+      row.headers().writeTo(out);
+    }
+    row.key().writeTo(out);
+    row.document().writeTo(out);
+  }
 
-/** Reads {@code sized row key | version | i64 time at which to forget}. */
+  /** Reads {@code sized row key | version | i64 time at which to forget}. */
   private void recordKey(TableRules rules) {
     out.writeSized(in.readSized());
     Format1Version version = Format1Version.of(Encoding.read(in), rules);

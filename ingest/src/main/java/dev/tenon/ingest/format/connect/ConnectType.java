@@ -58,6 +58,9 @@ public sealed interface ConnectType {
     }
   }
 
+  /**
+   * @param fields those that need decoding
+   */
   record Struct(Map<TextValue, ConnectType> fields) implements ConnectType {
     static Struct of(Value schemas) {
       Map<TextValue, ConnectType> fields = new HashMap<>();
@@ -66,17 +69,20 @@ public sealed interface ConnectType {
           fields.put(name, ConnectType.of(field));
         }
       }
+      fields.values().removeIf(type -> type == Plain.JSON);
       return new Struct(fields);
     }
 
     @Override
     public ConnectType field(TextValue name) {
-      return fields.getOrDefault(name, Plain.JSON);
+      return fields.isEmpty() ? Plain.JSON : fields.getOrDefault(name, Plain.JSON);
     }
 
     @Override
     public Value decode(Value json) {
-      return json instanceof Document object ? decodeFields(object, this::field) : json;
+      return json instanceof Document object && !fields.isEmpty()
+          ? decodeFields(object, this::field)
+          : json;
     }
   }
 

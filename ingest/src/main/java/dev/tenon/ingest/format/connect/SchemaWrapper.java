@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaWrapper {
   private static final FieldName SCHEMA = FieldName.of("schema");
   private static final FieldName PAYLOAD = FieldName.of("payload");
-  private static final String OPENING = "{\"schema\":";
+  private static final byte[] OPENING = "{\"schema\":".getBytes(StandardCharsets.ISO_8859_1);
   private static final String MIDDLE = ",\"payload\":";
 
   private final JsonReader json = new JsonReader();
@@ -25,7 +25,7 @@ public final class SchemaWrapper {
   /** A message's bytes up to its payload, and the schema that is written in them. */
   private byte[] prefix = {};
 
-  private Value prefixSchema = Missing.NULL;
+  private ConnectType prefixType = ConnectType.Plain.JSON;
   private Value lastSchema = Missing.NULL;
   private ConnectType lastType = ConnectType.Plain.JSON;
 
@@ -40,54 +40,60 @@ public final class SchemaWrapper {
     if (!(value instanceof Document wrapper) || !isWrapper(wrapper)) {
       return new Content(value, ConnectType.Plain.JSON);
     }
-    Value schema = wrapper.get(SCHEMA);
+    return new Content(wrapper.get(PAYLOAD), typeOf(wrapper.get(SCHEMA)));
+  }
+
+  private ConnectType typeOf(Value schema) {
     if (!schema.equals(lastSchema)) {
       lastType = ConnectType.of(schema);
       lastSchema = schema;
     }
-    return new Content(wrapper.get(PAYLOAD), lastType);
+    return lastType;
+  }
+
+  private static boolean isSchema(Value value) {
+    return value == Missing.NULL || value instanceof Document;
   }
 
   static boolean isWrapper(Document document) {
-    Value schema = document.get(SCHEMA);
-    return (schema == Missing.NULL || schema instanceof Document)
+    return isSchema(document.get(SCHEMA))
         && document.get(PAYLOAD) != Missing.ABSENT
         && document.size() == 2;
   }
 
-  /** The message, if it is one wrapper laid out as Connect writes it. Else it needs a full read. */
-  @Nullable Document readQuickly(byte[] message) {
+  /**
+   * What is in the message, if it is one wrapper laid out as Connect writes it. Else it needs a
+   * full read.
+   */
+  @Nullable Content readQuickly(byte[] message) {
     try {
-      if (!(hasPrefix(message) || learnPrefix(message)) || message[message.length - 1] != '}') {
-        return null;
-      }
-      Value payload =
-          json.readValue(Arrays.copyOfRange(message, prefix.length, message.length - 1));
-      return Document.builder(2 * message.length)
-          .add(SCHEMA, prefixSchema)
-          .add(PAYLOAD, payload)
-          .build();
+      return startsWith(message, prefix) || learnPrefix(message)
+          ? new Content(json.readLastField(message, prefix.length), prefixType)
+          : null;
     } catch (TenonException laidOutOtherwise) {
       return null;
     }
   }
 
-  private boolean hasPrefix(byte[] message) {
-    return prefix.length > 0
-        && message.length > prefix.length
-        && Arrays.equals(message, 0, prefix.length, prefix, 0, prefix.length);
+  private static boolean startsWith(byte[] message, byte[] start) {
+    return start.length > 0
+        && message.length > start.length
+        && Arrays.equals(message, 0, start.length, start, 0, start.length);
   }
 
   private boolean learnPrefix(byte[] message) {
-    if (message.length < OPENING.length()
-        || !OPENING.equals(new String(message, 0, OPENING.length(), StandardCharsets.ISO_8859_1))) {
+    if (!startsWith(message, OPENING)) {
       return false;
     }
     int schemaEnd = new String(message, StandardCharsets.ISO_8859_1).indexOf(MIDDLE);
     if (schemaEnd < 0) {
       return false;
     }
-    prefixSchema = json.readValue(Arrays.copyOfRange(message, OPENING.length(), schemaEnd));
+    Value schema = json.readValue(Arrays.copyOfRange(message, OPENING.length, schemaEnd));
+    if (!isSchema(schema)) {
+      return false;
+    }
+    prefixType = typeOf(schema);
     prefix = Arrays.copyOf(message, schemaEnd + MIDDLE.length());
     return true;
   }

@@ -66,17 +66,19 @@ public final class DebeziumEnvelope {
 
   private TableWrite read(
       Action action, Operation operation, DocumentRow record, Document event, ConnectType type) {
+    // In the order in which Debezium writes them, which is the quickest to find.
+    Value before = event.get(BEFORE);
+    Value after = event.get(AFTER);
     Document source = event.get(SOURCE) instanceof Document given ? given : Document.EMPTY;
     SourcePosition position = sources.position(source, operation);
     boolean isMongo = position.log() == Log.MONGODB;
-    Value before = event.get(BEFORE);
     Supplier<Document> oldRow =
         () -> image(before, type.field(BEFORE_TYPE), isMongo, new ArrayList<>());
 
     List<TextValue> unchanged = new ArrayList<>();
     Document row =
         action == Action.UPSERT
-            ? image(after(event, isMongo), type.field(AFTER_TYPE), isMongo, unchanged)
+            ? image(checkAfter(after, isMongo), type.field(AFTER_TYPE), isMongo, unchanged)
             : oldRow.get();
     DocumentRow keyed = isMongo ? record.withKey(ExtendedJson.key(record.key())) : record;
     boolean hasOldRow = operation == Operation.UPDATE && !before.isMissing();
@@ -90,8 +92,7 @@ public final class DebeziumEnvelope {
             position, handover(record, source, position), hasOldRow ? oldRow : null, null));
   }
 
-  private static Value after(Document event, boolean isMongo) {
-    Value after = event.get(AFTER);
+  private static Value checkAfter(Value after, boolean isMongo) {
     if (isMongo && after.isMissing()) {
       throw invalid(
           "The event has no document in after. Either the connector needs capture.mode=change_streams_update_full, or the document was deleted before it was looked up, and its delete follows.");
@@ -103,21 +104,28 @@ public final class DebeziumEnvelope {
   }
 
   /** The decoded row, less the columns that are unavailable, which go to {@code unchanged}. */
+  @SuppressWarnings("ReferenceEquality") // A value that needs no decoding comes back itself.
   private static Document image(
       Value json, ConnectType rowType, boolean isMongo, List<TextValue> unchanged) {
     if (isMongo && !json.isMissing()) {
       return ExtendedJson.document(json);
     }
     Document columns = json instanceof Document given ? given : Document.EMPTY;
-    Document.Builder row = Document.builder(columns.byteCount());
+    // Most rows are as they should be, and need no copy.
+    Document.Builder row = null;
     for (Fields column = columns.fields(); column.next(); ) {
-      Value value = decode(column.name(), column.value(), rowType);
+      Value given = column.value();
+      Value value = decode(column.name(), given, rowType);
+      if (row == null && value != given) {
+        row = Document.builder(columns.byteCount() + 16).addAll(column.earlier());
+      }
       if (value == Missing.ABSENT) {
         unchanged.add(column.name());
+      } else if (row != null) {
+        row.add(column.name(), value);
       }
-      row.add(column.name(), value);
     }
-    return row.build();
+    return row == null ? columns : row.build();
   }
 
   /** Absent if it is unavailable. An array of decimals shows that only once it is decoded. */

@@ -13,6 +13,7 @@ import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -29,6 +30,9 @@ final class DebeziumSource {
   private static final TextValue INCREMENTAL = TextValue.of("incremental");
   private static final Pattern HEX_LSN = Pattern.compile("[0-9a-fA-F:]{1,22}");
   private static final List<Field> FIELDS = List.of(Field.values());
+  private static final Field[] NAMES = {
+    Field.CONNECTOR, Field.NAME, Field.DB, Field.SCHEMA, Field.TABLE, Field.COLLECTION
+  };
 
   /** An LSN of SQL Server is a file's number, and then this many bits. */
   private static final int LSN_LOW_BITS = 48;
@@ -56,15 +60,20 @@ final class DebeziumSource {
     ORD
   }
 
-  private final Value[] values = new Value[FIELDS.size()];
+  private final Value[] values =
+      Collections.nCopies(FIELDS.size(), Missing.ABSENT).toArray(Value[]::new);
 
-  /** The last source, and which field each of its own is, or -1. The next has the same names. */
-  private Document shape = Document.EMPTY;
+  /** The last source's names, and which field each is, or -1. The next mostly has the same. */
+  private FieldName[] shape = {};
 
   private int[] places = {};
 
-  /** The hashes of the last event's names, which the next one nearly always repeats. */
-  private List<Value> names = List.of();
+  /**
+   * The last event's names, which the next one nearly always repeats, and what follows from them.
+   */
+  private final Value[] lastNames = new Value[NAMES.length];
+
+  private Log connectorsLog = Log.NONE;
 
   private long table;
   private long server;
@@ -101,45 +110,71 @@ final class DebeziumSource {
   }
 
   private void load(Document source) {
-    if (!source.hasNamesOf(shape)) {
-      shape = source;
-      places = new int[source.size()];
-      Fields field = source.fields();
-      for (int i = 0; field.next(); i++) {
-        places[i] =
-            FIELDS.stream()
-                .filter(it -> field.matches(FieldName.of(it.name())))
-                .mapToInt(Enum::ordinal)
-                .findAny()
-                .orElse(-1);
-      }
+    if (!loadAsShaped(source)) {
+      learnShape(source);
+      var unused = loadAsShaped(source);
     }
-    Arrays.fill(values, Missing.ABSENT);
+    if (!hasLastNames()) {
+      hashNames();
+    }
+  }
+
+  /** Returns whether the source has the fields of the last one. */
+  private boolean loadAsShaped(Document source) {
     Fields field = source.fields();
-    for (int i = 0; field.next(); i++) {
+    for (int i = 0; i < shape.length; i++) {
+      if (!field.next() || !field.matches(shape[i])) {
+        return false;
+      }
       if (places[i] >= 0) {
         values[places[i]] = field.value();
       }
     }
-    hashNames();
+    return !field.next();
+  }
+
+  private void learnShape(Document source) {
+    Arrays.fill(values, Missing.ABSENT);
+    shape = new FieldName[source.size()];
+    places = new int[shape.length];
+    Fields field = source.fields();
+    for (int i = 0; field.next(); i++) {
+      shape[i] = FieldName.of(field.name().toString(), true);
+      places[i] =
+          FIELDS.stream()
+              .filter(it -> field.matches(FieldName.of(it.name())))
+              .mapToInt(Enum::ordinal)
+              .findAny()
+              .orElse(-1);
+    }
+  }
+
+  private boolean hasLastNames() {
+    for (int i = 0; i < NAMES.length; i++) {
+      if (!get(NAMES[i]).equals(lastNames[i])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void hashNames() {
+    Arrays.setAll(lastNames, i -> get(NAMES[i]));
     Value name = get(Field.TABLE).isMissing() ? get(Field.COLLECTION) : get(Field.TABLE);
-    List<Value> now = List.of(get(Field.NAME), get(Field.DB), get(Field.SCHEMA), name);
-    if (!now.equals(names)) {
-      names = now;
-      // Never 0 or 1, which stand for no table.
-      table = name.isMissing() ? 0 : Key.of(now).fingerprint() | 2;
-      // Shards that are routed to one topic each have a log of their own.
-      server = hash(get(Field.NAME), get(Field.DB));
-    }
+    // Never 0 or 1, which stand for no table.
+    table =
+        name.isMissing()
+            ? 0
+            : Key.of(get(Field.NAME), get(Field.DB), get(Field.SCHEMA), name).fingerprint() | 2;
+    // Shards that are routed to one topic each have a log of their own.
+    server = hash(get(Field.NAME), get(Field.DB));
+    connectorsLog = LOGS.getOrDefault(get(Field.CONNECTOR), Log.NONE);
   }
 
   /** Others have fields of the same names with other meanings: Informix's LSNs are decimal. */
   private Log log() {
     if (!get(Field.CONNECTOR).isMissing()) {
-      return LOGS.getOrDefault(get(Field.CONNECTOR), Log.NONE);
+      return connectorsLog;
     } else if (!get(Field.LSN).isMissing()) {
       return Log.POSTGRESQL;
     } else if (!get(Field.FILE).isMissing()) {

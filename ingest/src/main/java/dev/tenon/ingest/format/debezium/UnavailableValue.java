@@ -44,7 +44,9 @@ final class UnavailableValue {
     if (column instanceof BytesValue bytes) {
       return Arrays.equals(bytes.array(), bytes.start(), bytes.end(), BYTES, 0, BYTES.length);
     }
-    return column instanceof TextValue ? SPELLINGS.contains(column) : AS_MAP.equals(column);
+    return column instanceof TextValue text
+        ? text.byteCount() >= BYTES.length && SPELLINGS.contains(text)
+        : AS_MAP.equals(column);
   }
 
   private static boolean hasOneNumberPerByte(ArrayValue array) {

@@ -1,6 +1,5 @@
 package dev.tenon.ingest.job.state;
 
-import dev.tenon.rollup.data.value.Span;
 import dev.tenon.rollup.api.DeadLetter;
 import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.data.bytes.ByteReader;
@@ -11,6 +10,7 @@ import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Missing;
+import dev.tenon.rollup.data.value.Span;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.TimestampValue;
 import dev.tenon.rollup.data.value.Value;
@@ -113,7 +113,8 @@ public final class DeadLetterStore {
 
   /** A raw key or value as it is kept: text if it is UTF-8, and cut at the limit for a record. */
   private static Value shown(Value raw) {
-    if (raw instanceof Span bytes && (raw instanceof BytesValue || bytes.byteCount() > Limits.RECORD_BYTES)) {
+    if (raw instanceof Span bytes
+        && (raw instanceof BytesValue || bytes.byteCount() > Limits.RECORD_BYTES)) {
       int end = bytes.start() + Math.min(bytes.byteCount(), Limits.RECORD_BYTES);
       return TextValue.orBytes(Arrays.copyOfRange(bytes.array(), bytes.start(), end));
     }

@@ -1,26 +1,28 @@
 package dev.tenon.ingest.node.jobs;
 
-import dev.tenon.rollup.store.Parallel;
-import dev.tenon.rollup.dataflow.StoredRows;
-import dev.tenon.rollup.plan.Job;
-import dev.tenon.rollup.data.row.TableWrite;
-import dev.tenon.ingest.job.state.JobMetadata;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.context.RuntimeContext;
+import dev.tenon.ingest.job.input.BatchFeeder;
+import dev.tenon.ingest.job.input.SourceInputs;
 import dev.tenon.ingest.job.input.TopicInput;
+import dev.tenon.ingest.job.state.JobMetadata;
+import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.data.row.Row;
+import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.dataflow.Dispatch;
-import dev.tenon.rollup.data.row.Row;
-import dev.tenon.ingest.job.Pipeline;
-import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.dataflow.StoredRows;
 import dev.tenon.rollup.operator.Change;
-import org.jspecify.annotations.Nullable;
-import dev.tenon.rollup.plan.Plan;
-import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.operator.table.EarlyDeletes;
-import dev.tenon.ingest.job.input.SourceInputs;
-import dev.tenon.ingest.job.input.BatchFeeder;
+import dev.tenon.rollup.plan.Input;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.state.StateReader;
-import static java.util.Objects.requireNonNull;
+import dev.tenon.rollup.store.Parallel;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads ahead in a table's topic while memory is full, and applies only its {@link EarlyDeletes}
  * and truncations, which free some. The table's position stays. It later meets those records again
@@ -68,7 +70,9 @@ final class DeleteScout {
     }
     TableWrite eviction = deletes.evictionFor(record);
     if (eviction != null) {
-      pipeline.stage(0).enter(requireNonNull(eviction.rowKey()), new Change(0, null, eviction), dispatch);
+      pipeline
+          .stage(0)
+          .enter(requireNonNull(eviction.rowKey()), new Change(0, null, eviction), dispatch);
     }
   }
 

@@ -1,13 +1,14 @@
 package dev.tenon.ingest.node.jobs;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import dev.tenon.rollup.budget.Budget;
 import dev.tenon.ingest.job.input.TopicInput;
+import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.row.Origin;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Whether backpressure has paused a job, and what the job may still do. Only the reason is for other
- * threads than the stepping one.
+ * Whether backpressure has paused a job, and what the job may still do. Only the reason is for
+ * other threads than the stepping one.
  */
 public final class JobPause {
   private final Supplier<@Nullable DeleteScout> newScout;

@@ -52,7 +52,8 @@ public final class RunningJob {
   private final List<RelationInput> relations;
   private final JobMetadata metadata;
   private final Inbox inbox;
-  private final JobHalt halt; private final JobPause pause = new JobPause(this::newScout);
+  private final JobHalt halt;
+  private final JobPause pause = new JobPause(this::newScout);
   private final SourceInputs sources;
   private final InitialLoad initialLoad;
   private final Outbox outbox;
@@ -65,11 +66,11 @@ public final class RunningJob {
   private long idleTurns;
 
   private boolean wantsMore;
-  
+
   private boolean handedOver;
-  
+
   private volatile Job job;
-  
+
   private volatile boolean replaced;
   private volatile boolean isTakingOver;
   private boolean isFrozen;
@@ -294,9 +295,7 @@ public final class RunningJob {
     long nowMicros = runtime.nowMicros();
     // What a table has left is at most a slice, and its deletes wait behind that.
     boolean worked =
-        pipeline.drainUntilFault(
-            nowMicros,
-            pause.letsFinish() || job.plan() instanceof Plan.Table);
+        pipeline.drainUntilFault(nowMicros, pause.letsFinish() || job.plan() instanceof Plan.Table);
     sources.settle();
     pause.settle();
     return worked;
@@ -402,15 +401,19 @@ public final class RunningJob {
     return halt.reason();
   }
 
-  public JobPause pause() { return pause; }
+  public JobPause pause() {
+    return pause;
+  }
 
- private @Nullable DeleteScout newScout() {
-  if (!DeleteScout.canServe(job)) { return null; }
-  inputs.forEach(RunningInput::savePosition);
-  return new DeleteScout(job, metadata, pipeline, runtime);
- }
+  private @Nullable DeleteScout newScout() {
+    if (!DeleteScout.canServe(job)) {
+      return null;
+    }
+    inputs.forEach(RunningInput::savePosition);
+    return new DeleteScout(job, metadata, pipeline, runtime);
+  }
 
- public void refresh() {
+  public void refresh() {
     sources.refresh();
   }
 
@@ -422,7 +425,8 @@ public final class RunningJob {
     return Stream.of(
             failure(),
             job.paused() ? "It is paused. To go on, run: RESUME " + job.name() + ";" : null,
-            pause.reason(), sources.error(),
+            pause.reason(),
+            sources.error(),
             outputError())
         .filter(Objects::nonNull)
         .findFirst()

@@ -34,14 +34,17 @@ public final class Backpressure {
     String everyone = storageError != null ? storageError.getMessage() : noticed(capacityError());
     holdsAll = everyone != null;
     for (RunningJob job : jobs.inOrder()) {
-  boolean isCutShort = isMemoryFull && storageError == null && !mayFinish && job.isBusy() && !job.wantsMore();
-  job.pause().set(isCutShort ? cutShort(job.job().name()) : everyone, mayFinish);
-  job.pause().takeDeletes(isMemoryFull && storageError == null); }
+      boolean isCutShort =
+          isMemoryFull && storageError == null && !mayFinish && job.isBusy() && !job.wantsMore();
+      job.pause().set(isCutShort ? cutShort(job.job().name()) : everyone, mayFinish);
+      job.pause().takeDeletes(isMemoryFull && storageError == null);
+    }
     for (RunningJob job : jobs.inOrder()) {
-      
+
       if (everyone == null && holdsFeedersOf(job)) {
         String reason = "Paused until " + job.job().name() + " has published more of its backlog.";
-        jobs.withUpstream(List.of(job)).forEach(feeder -> feeder.pause().set(reason, false)); } else if (everyone == null && job.inboxBytes() > MOST_INBOX_BYTES && job.failure() == null) {
+        jobs.withUpstream(List.of(job)).forEach(feeder -> feeder.pause().set(reason, false));
+      } else if (everyone == null && job.inboxBytes() > MOST_INBOX_BYTES && job.failure() == null) {
         String reason = "Paused until " + job.job().name() + " has merged more of its changes.";
         jobs.withUpstream(List.of(job)).stream()
             .filter(feeder -> !feeder.equals(job))
@@ -64,10 +67,11 @@ public final class Backpressure {
   }
 
   private String cutShort(String name) {
-  return "%s is in the middle of a change that does not fit --max-state-memory (%d MiB), and its later changes wait behind that, deletes too. Raise the limit, use --store disk, free memory in other tables, or drop %1$s.".formatted(name, maxStateBytes >> 20);
- }
+    return "%s is in the middle of a change that does not fit --max-state-memory (%d MiB), and its later changes wait behind that, deletes too. Raise the limit, use --store disk, free memory in other tables, or drop %1$s."
+        .formatted(name, maxStateBytes >> 20);
+  }
 
- private @Nullable String capacityError() {
+  private @Nullable String capacityError() {
     if (isMemoryFull) {
       return "The state has reached --max-state-memory ("
           + (maxStateBytes >> 20)

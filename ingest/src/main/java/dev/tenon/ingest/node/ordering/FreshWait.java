@@ -17,11 +17,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -50,7 +48,6 @@ public final class FreshWait {
   private final CompletableFuture<Void> outcome = new CompletableFuture<>();
   private volatile String waitingFor = "The broker has not said where the inputs end.";
 
-  
   private final TakenChanges taken = new TakenChanges();
 
   private record Goal(RunningJob job, TopicInput input, Topics.Bounds bounds) {}
@@ -293,7 +290,8 @@ public final class FreshWait {
         throw new TenonException(ErrorCode.NOT_FRESH, gap);
       }
       long remaining =
-          (isForDeletes ? goal.job.pause().deletesOf(goal.input) : goal.input).remainingTo(goal.bounds);
+          (isForDeletes ? goal.job.pause().deletesOf(goal.input) : goal.input)
+              .remainingTo(goal.bounds);
       if (remaining > 0 && running.contains(goal.job)) {
         if (goal.job.job().paused()) {
           throw new TenonException(
@@ -305,9 +303,10 @@ public final class FreshWait {
             goal.job, "is " + remaining + " records behind on " + goal.input.input().source());
       }
     }
-    return taken.allPass(running, job -> !involved.contains(job) || hasFinished(job)); }
+    return taken.allPass(running, job -> !involved.contains(job) || hasFinished(job));
+  }
 
-private boolean hasFinished(RunningJob job) {
+  private boolean hasFinished(RunningJob job) {
     String failure = job.failure();
     if (failure != null && stalls == null) {
       throw new TenonException(ErrorCode.NOT_FRESH, failure);
@@ -328,8 +327,7 @@ private boolean hasFinished(RunningJob job) {
         return notYet(job, "is still loading " + input.input().source());
       }
     }
-    return taken.areApplied(job)
-        || notYet(job, "is still applying a large change");
+    return taken.areApplied(job) || notYet(job, "is still applying a large change");
   }
 
   private boolean notYet(RunningJob job, String state) {

@@ -1,17 +1,18 @@
 package dev.tenon.ingest.node.ordering;
 
-import java.util.concurrent.CompletableFuture;
-import dev.tenon.ingest.node.loop.Stepper;
-import java.util.HashSet;
-import java.util.ArrayList;
-import java.util.Set;
 import dev.tenon.ingest.node.jobs.RunningJob;
-import java.util.function.Predicate;
-import java.util.Optional;
-import java.util.List;
+import dev.tenon.ingest.node.loop.Stepper;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
 /**
  * Follows jobs until each has applied the changes that it had taken. It goes upstream first, since
  * what a job finishes is work for its followers. For the stepping thread.

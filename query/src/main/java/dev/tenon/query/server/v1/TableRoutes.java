@@ -90,14 +90,21 @@ final class TableRoutes {
       deleter.erase(row);
       call.after(
           server.database().awaitDeletes(call.name()),
-          done -> workers.run(call, () -> confirmErasure(call, row))); } }
+          done -> workers.run(call, () -> confirmErasure(call, row)));
+    }
+  }
 
- /** While memory is full, a row stays if a waiting change of its key needs its columns. */
- private void confirmErasure(HttpCall call, DocumentRow erased) {
-   DocumentRow row;
-   try (Relation relation = server.database().open(call.name())) { row = relation.get(erased.id()); }
-   whenFresh(call, row != null && row.origin().equals(erased.origin()), ready -> ready.reply(Document.builder().add("deleted", 1).build()));
- }
+  /** While memory is full, a row stays if a waiting change of its key needs its columns. */
+  private void confirmErasure(HttpCall call, DocumentRow erased) {
+    DocumentRow row;
+    try (Relation relation = server.database().open(call.name())) {
+      row = relation.get(erased.id());
+    }
+    whenFresh(
+        call,
+        row != null && row.origin().equals(erased.origin()),
+        ready -> ready.reply(Document.builder().add("deleted", 1).build()));
+  }
 
   void explain(HttpCall call) {
     whenFresh(call, call.flag("fresh"), ready -> workers.reply(ready, () -> explanationFor(ready)));

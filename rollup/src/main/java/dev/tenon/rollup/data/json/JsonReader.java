@@ -85,7 +85,20 @@ public final class JsonReader {
   public Value readValue(byte[] utf8) {
     in.reset(utf8);
     hasReadNonFinite = false;
+    return checkEnd(read());
+  }
+
+  /** The value at {@code start}, which must be the last of the one object in {@code utf8}. */
+  public Value readLastField(byte[] utf8, int start) {
+    in.reset(utf8);
+    in.rewind(start);
+    hasReadNonFinite = false;
     Value value = read();
+    expect('}', "'}'");
+    return checkEnd(value);
+  }
+
+  private Value checkEnd(Value value) {
     if (in.peek() != JsonScanner.END) {
       throw in.broken("nothing more");
     }

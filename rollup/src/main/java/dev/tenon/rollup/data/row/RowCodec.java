@@ -44,9 +44,8 @@ public final class RowCodec {
   private static final int EVENT = 4;
   private static final int TOMBSTONE = 5;
 
-  private static final List<TableWrite.Action> ACTIONS =
-      List.of(TableWrite.Action.values());
-private static final Label NO_LABEL = Label.of("", null);
+  private static final List<TableWrite.Action> ACTIONS = List.of(TableWrite.Action.values());
+  private static final Label NO_LABEL = Label.of("", null);
 
   private RowCodec() {}
 

@@ -31,7 +31,7 @@ public record TableWrite(
   public static final int IS_UPSERT = DocumentRow.WIDTH;
 
   /** Stored by number: add only at the end. */
- public enum Action {
+  public enum Action {
     UPSERT,
     DELETE,
     /** Deletes the row last written under the record's key. */
@@ -46,13 +46,14 @@ public record TableWrite(
     CLAIM,
     /** Within a table: brings the old row to the new one. */
     INHERIT,
-    /** Within a table: the write's record key no longer stands for its row. */ FORGET,
+    /** Within a table: the write's record key no longer stands for its row. */
+    FORGET,
 
- /** Ahead of a delete's turn: drops the row's columns, and keeps what orders its writes. */
- EVICT,
+    /** Ahead of a delete's turn: drops the row's columns, and keeps what orders its writes. */
+    EVICT,
 
- /** The same, for a delete that keeps the columns. */
- HIDE
+    /** The same, for a delete that keeps the columns. */
+    HIDE
   }
 
   public TableWrite(DocumentRow record, Action action) {
@@ -75,12 +76,14 @@ public record TableWrite(
   }
 
   /** A write that has only this one's origin, for what a table's stages tell each other. */
- public TableWrite bare(Action newAction, Value recordKey, Key newRowKey) {
-   DocumentRow empty = new DocumentRow(Document.EMPTY, recordKey, 0, origin(), Document.EMPTY, record.label(), null, null);
-   return new TableWrite(empty, newAction, Missing.ABSENT, newRowKey, List.of(), SourceEvent.NONE);
- }
+  public TableWrite bare(Action newAction, Value recordKey, Key newRowKey) {
+    DocumentRow empty =
+        new DocumentRow(
+            Document.EMPTY, recordKey, 0, origin(), Document.EMPTY, record.label(), null, null);
+    return new TableWrite(empty, newAction, Missing.ABSENT, newRowKey, List.of(), SourceEvent.NONE);
+  }
 
- public TableWrite withEvent(SourceEvent newEvent) {
+  public TableWrite withEvent(SourceEvent newEvent) {
     return new TableWrite(record, action, version, rowKey, unchanged, newEvent);
   }
 

@@ -69,6 +69,9 @@ public final class Key {
       case ARRAY ->
           ArrayValue.of(((ArrayValue) value).toList().stream().map(Key::canonicalInside).toList());
       case OBJECT -> {
+        if (isPlainlyCanonical((Document) value)) {
+          yield value;
+        }
         Document.Builder sorted = Document.builder();
         ValueOrder.byName((Document) value)
             .forEach((name, field) -> sorted.add(name, canonicalInside(field)));
@@ -76,6 +79,20 @@ public final class Key {
       }
       default -> value;
     };
+  }
+
+  /** Whether it has only integers and text, in the order of their names, as most record keys do. */
+  private static boolean isPlainlyCanonical(Document object) {
+    TextValue last = null;
+    for (Fields field = object.fields(); field.next(); ) {
+      Value value = field.value();
+      if (!(value instanceof IntValue || value instanceof TextValue)
+          || (last != null && last.compareBytes(field.name()) > 0)) {
+        return false;
+      }
+      last = field.name();
+    }
+    return true;
   }
 
   private static Value canonicalNumber(NumberValue number) {

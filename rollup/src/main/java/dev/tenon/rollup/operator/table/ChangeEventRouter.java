@@ -1,6 +1,5 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.SourcePosition.Log;
 import dev.tenon.rollup.data.row.SourcePosition.Operation;
@@ -17,6 +16,7 @@ import dev.tenon.rollup.operator.Operator;
 import dev.tenon.rollup.operator.ShardCounters;
 import dev.tenon.rollup.plan.Exchange;
 import dev.tenon.rollup.plan.TableRules;
+import dev.tenon.rollup.state.StateReader;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,8 @@ final class ChangeEventRouter {
       TableWrite write, @Nullable RecordKeyEntry last, Operator.Context context) {
     Key lastRow = last == null ? null : last.rowKey();
     Key named = write.rowKey();
-    if (write.isTombstone()) { emit(write, rowDeletedBy(write, last, context), context);
+    if (write.isTombstone()) {
+      emit(write, rowDeletedBy(write, last, context), context);
       return named != null && named.equals(lastRow) ? withoutRow(last, context) : last;
     }
     SequenceKey sequence = order.sequenceOf(write);
@@ -107,22 +108,24 @@ final class ChangeEventRouter {
   }
 
   /** The row of a tombstone, a delete event, or any other delete that names none. */
- @Nullable Key rowDeletedBy(TableWrite write, @Nullable RecordKeyEntry last, StateReader state) {
-   Key named = write.rowKey();
-   Key lastRow = last == null ? null : last.rowKey();
-   if (write.isTombstone()) {
-     return named != null || (last != null && last.followsDelete()) ? named : lastRow;
-   }
-   boolean isReplay = isReplay(order.sequenceOf(write), last);
-   if (named == null || (!isReplay && namesNothing(write, named))) { return lastRow; }
-   return isShared(last, state) ? named : oldRow(write, named, isReplay ? null : lastRow);
- }
+  @Nullable Key rowDeletedBy(TableWrite write, @Nullable RecordKeyEntry last, StateReader state) {
+    Key named = write.rowKey();
+    Key lastRow = last == null ? null : last.rowKey();
+    if (write.isTombstone()) {
+      return named != null || (last != null && last.followsDelete()) ? named : lastRow;
+    }
+    boolean isReplay = isReplay(order.sequenceOf(write), last);
+    if (named == null || (!isReplay && namesNothing(write, named))) {
+      return lastRow;
+    }
+    return isShared(last, state) ? named : oldRow(write, named, isReplay ? null : lastRow);
+  }
 
- private static boolean isReplay(SequenceKey sequence, @Nullable RecordKeyEntry last) {
-   return last != null && WriteOrder.bySource(sequence, last.sequence()) < 0;
- }
+  private static boolean isReplay(SequenceKey sequence, @Nullable RecordKeyEntry last) {
+    return last != null && WriteOrder.bySource(sequence, last.sequence()) < 0;
+  }
 
- private static void emit(TableWrite write, @Nullable Key target, Operator.Context context) {
+  private static void emit(TableWrite write, @Nullable Key target, Operator.Context context) {
     if (target != null) {
       context.emit(null, write.as(write.action(), write.version(), target));
     }

@@ -1,22 +1,23 @@
 package dev.tenon.rollup.operator.table;
 
-import java.util.stream.Stream;
-import java.util.function.Predicate;
-import dev.tenon.rollup.plan.Job;
-import dev.tenon.rollup.data.row.TableWrite;
-import java.util.function.Function;
-import dev.tenon.rollup.data.value.Key;
-import java.util.Objects;
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.data.row.SourcePosition.Operation;
+import dev.tenon.rollup.data.row.TableWrite;
+import dev.tenon.rollup.data.row.TableWrite.Action;
+import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.TableRules;
 import dev.tenon.rollup.state.StateReader;
-import static java.util.Objects.requireNonNull;
-import dev.tenon.rollup.data.row.SourcePosition.Operation;
-import dev.tenon.rollup.data.row.TableWrite.Action;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the deletes that may pass a table's waiting records, while memory is full. It is shown all

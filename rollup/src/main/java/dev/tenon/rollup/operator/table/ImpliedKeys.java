@@ -1,25 +1,24 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.state.State;
-import dev.tenon.rollup.data.value.FieldName;
-import dev.tenon.rollup.data.row.TableWrite;
-import dev.tenon.rollup.state.Timers;
 import dev.tenon.rollup.data.bytes.ByteWriter;
-import dev.tenon.rollup.data.value.Key;
-import java.util.ArrayList;
-import dev.tenon.rollup.data.value.Document;
-import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.row.DocumentRow;
-import java.util.List;
-import dev.tenon.rollup.state.EntryKind;
-import org.jspecify.annotations.Nullable;
-import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.SourcePosition;
+import dev.tenon.rollup.data.row.TableWrite;
+import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.FieldName;
+import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.data.value.Missing;
+import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.plan.TableRules;
+import dev.tenon.rollup.state.EntryKind;
+import dev.tenon.rollup.state.State;
 import dev.tenon.rollup.state.StateReader;
-import dev.tenon.rollup.data.row.SourcePosition.Operation;
+import dev.tenon.rollup.state.Timers;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Most record keys only spell their row's primary key, as {@code 7} and {@code {"id":7}} do. Such a

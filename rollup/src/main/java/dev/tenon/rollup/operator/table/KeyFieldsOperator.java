@@ -1,8 +1,5 @@
 package dev.tenon.rollup.operator.table;
 
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.value.Document;
@@ -15,8 +12,11 @@ import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.operator.Operator;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.TableRules;
+import dev.tenon.rollup.state.StateReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Matches the fields of record keys by name. A row's key has them in the order of the first key of
@@ -51,12 +51,14 @@ public final class KeyFieldsOperator implements Operator {
   }
 
   /** The row that this stage would send the write to. */
- static @Nullable Key rowOf(TableWrite write, Key kind, Function<Key, StateReader> shards) {
-   byte[] entry = shards.apply(kind).get(kind.bytes());
-   return entry == null ? write.rowKey() : rowKey(keyOf(write), (Document) Encoding.valueAt(entry, 0));
- }
+  static @Nullable Key rowOf(TableWrite write, Key kind, Function<Key, StateReader> shards) {
+    byte[] entry = shards.apply(kind).get(kind.bytes());
+    return entry == null
+        ? write.rowKey()
+        : rowKey(keyOf(write), (Document) Encoding.valueAt(entry, 0));
+  }
 
- /** Rows from format 1 are stored in an order that was not noted. */
+  /** Rows from format 1 are stored in an order that was not noted. */
   private Document firstKey(Key kind, TableWrite arrived, Context context) {
     return keyOf(
         context.sampleRows().stream()

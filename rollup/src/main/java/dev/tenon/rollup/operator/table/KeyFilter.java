@@ -1,9 +1,10 @@
 package dev.tenon.rollup.operator.table;
 
-import org.jspecify.annotations.Nullable;
 import dev.tenon.rollup.data.value.Key;
-import java.util.stream.IntStream;
 import java.util.BitSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A Bloom filter of at most 128 KiB. With 10,000 keys it is wrong about one other key in 40,000.
  * Null stands for no key.

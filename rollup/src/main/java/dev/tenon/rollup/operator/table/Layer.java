@@ -1,16 +1,9 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.data.bytes.ByteReader;
-import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
-import dev.tenon.rollup.data.row.Label;
-import dev.tenon.rollup.data.row.RowCodec;
-import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.Document;
-import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Fields;
-import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
@@ -23,27 +16,45 @@ import java.util.function.Predicate;
  * @param unchanged the columns that it leaves to older writes
  * @param awaited the {@link Handovers handover} that will bring those columns, or 0
  */
-record Layer(SequenceKey sequence, DocumentRow row, List<TextValue> unchanged, long awaited, Visibility visibility) {
+record Layer(
+    SequenceKey sequence,
+    DocumentRow row,
+    List<TextValue> unchanged,
+    long awaited,
+    Visibility visibility) {
 
- /** What becomes of the row while this is its newest write. Stored by number. */
- enum Visibility {
-   SHOWN,
+  /** What becomes of the row while this is its newest write. Stored by number. */
+  enum Visibility {
+    SHOWN,
 
-   /** It met DELETE_WHEN, and is kept because a later update may need its columns. */
-   SOFT_DELETED,
+    /** It met DELETE_WHEN, and is kept because a later update may need its columns. */
+    SOFT_DELETED,
 
-   /** One of the {@link EarlyDeletes} has ended it, and has yet to be met in its turn. */
-   EVICTED
- }
+    /** One of the {@link EarlyDeletes} has ended it, and has yet to be met in its turn. */
+    EVICTED
+  }
 
- boolean hidesRow() { return visibility != Visibility.SHOWN; }
+  boolean hidesRow() {
+    return visibility != Visibility.SHOWN;
+  }
 
- Layer evicted(boolean keepsColumns) {
-   DocumentRow rest = keepsColumns ? row : new DocumentRow(Document.EMPTY, row.key(), row.eventTimeMicros(), row.origin(), Document.EMPTY, row.label(), row.storedUnder(), null);
-   return new Layer(sequence, rest, unchanged, awaited, Visibility.EVICTED);
- }
+  Layer evicted(boolean keepsColumns) {
+    DocumentRow rest =
+        keepsColumns
+            ? row
+            : new DocumentRow(
+                Document.EMPTY,
+                row.key(),
+                row.eventTimeMicros(),
+                row.origin(),
+                Document.EMPTY,
+                row.label(),
+                row.storedUnder(),
+                null);
+    return new Layer(sequence, rest, unchanged, awaited, Visibility.EVICTED);
+  }
 
- static List<TextValue> names(Value stored) {
+  static List<TextValue> names(Value stored) {
     return ((ArrayValue) stored).toList().stream().map(TextValue.class::cast).toList();
   }
 

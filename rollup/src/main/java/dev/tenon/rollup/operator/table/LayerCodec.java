@@ -1,23 +1,24 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.data.value.TextValue;
-import dev.tenon.rollup.plan.Job;
-import dev.tenon.rollup.operator.DocumentRows;
-import dev.tenon.rollup.data.bytes.ByteWriter;
-import dev.tenon.rollup.data.value.Key;
-import dev.tenon.rollup.data.value.Document;
-import dev.tenon.rollup.data.value.IntValue;
-import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.rollup.data.value.Missing;
-import dev.tenon.rollup.data.row.DocumentRow;
-import java.util.List;
-import dev.tenon.rollup.data.row.Label;
-import dev.tenon.rollup.data.value.Encoding;
-import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.data.bytes.ByteReader;
+import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.row.DocumentRow;
+import dev.tenon.rollup.data.row.Label;
+import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.value.ArrayValue;
+import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.Encoding;
+import dev.tenon.rollup.data.value.IntValue;
+import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.data.value.Missing;
+import dev.tenon.rollup.data.value.TextValue;
+import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.operator.DocumentRows;
+import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.TableRules;
+import java.util.List;
+
 /**
  * A {@link Layer} as bytes. It leaves out whatever is usual, since most rows are small.
  *
@@ -83,7 +84,8 @@ final class LayerCodec {
     DocumentRow row = layer.row();
     int flags = flagsOf(layer, key);
     out.writeVarint(flags);
-    out.writeSignedVarint((flags & HAS_MICROS) != 0 ? row.eventTimeMicros() : row.eventTimeMicros() / 1000);
+    out.writeSignedVarint(
+        (flags & HAS_MICROS) != 0 ? row.eventTimeMicros() : row.eventTimeMicros() / 1000);
     row.origin().writeTo(out);
     if (holdsEvents) {
       layer.sequence().position().writeTo(out);

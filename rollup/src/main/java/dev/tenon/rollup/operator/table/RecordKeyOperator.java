@@ -20,20 +20,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * For a table with a primary key: remembers what was last written under each record key, since that
- * is all that a tombstone says. It forgets the {@link SupersededKeys}, and stores nothing for the {@link ImpliedKeys}.
+ * is all that a tombstone says. It forgets the {@link SupersededKeys}, and stores nothing for the
+ * {@link ImpliedKeys}.
  */
 public final class RecordKeyOperator implements Operator {
   private final TableRules rules;
   private final WriteOrder order;
   private final Truncations truncations;
-  private final ChangeEventRouter events; private final ImpliedKeys implied;
+  private final ChangeEventRouter events;
+  private final ImpliedKeys implied;
   private final ByteWriter out = new ByteWriter();
 
   public RecordKeyOperator(Plan.RecordKeys plan) {
     rules = plan.rules();
     order = new WriteOrder(rules);
     truncations = new Truncations(order);
-    events = new ChangeEventRouter(rules, order, truncations); implied = new ImpliedKeys(rules, order);
+    events = new ChangeEventRouter(rules, order, truncations);
+    implied = new ImpliedKeys(rules, order);
   }
 
   @Override
@@ -53,10 +56,17 @@ public final class RecordKeyOperator implements Operator {
     }
     RecordKeyEntry stored = load(recordKey, context);
     RecordKeyEntry last = stored;
- // In a cluster, a tombstone whose key has no entry is sent to every partition.
- Key spelled = context.mayReorder() && !order.readsEvents() ? null : implied.rowSpelledBy(recordKey, changes.get(0).write());
- for (int i = 0; i < changes.size(); i++) { last = pass(changes.get(i).write(), last, spelled, context); }
- if (last == null && stored != null) { context.delete(recordKey.bytes()); } else if (last != null && !last.equals(stored)) {
+    // In a cluster, a tombstone whose key has no entry is sent to every partition.
+    Key spelled =
+        context.mayReorder() && !order.readsEvents()
+            ? null
+            : implied.rowSpelledBy(recordKey, changes.get(0).write());
+    for (int i = 0; i < changes.size(); i++) {
+      last = pass(changes.get(i).write(), last, spelled, context);
+    }
+    if (last == null && stored != null) {
+      context.delete(recordKey.bytes());
+    } else if (last != null && !last.equals(stored)) {
       out.clear();
       last.writeTo(out, order);
       context.put(recordKey.bytes(), out);
@@ -72,57 +82,75 @@ public final class RecordKeyOperator implements Operator {
   }
 
   /**
- * Passes the write on, and returns what to store after it.
- *
- * @param spelled the row that the record key spells, if it may be implied
- */
- private @Nullable RecordKeyEntry pass(TableWrite write, @Nullable RecordKeyEntry stored, @Nullable Key spelled, Context context) {
-  if (write.action() == TableWrite.Action.TRUNCATE) { context.emit(null, write); return stored; }
-  if (write.action() == TableWrite.Action.FORGET) { return stored != null && isSuperseded(stored, write) ? null : stored; }
-  RecordKeyEntry last = stored != null ? stored : implied.entryFor(write, spelled, context);
-  RecordKeyEntry next = order.readsEvents() ? events.pass(write, last, context) : passRecord(write, last, context);
-  if (next == null || spelled == null) { return next; }
-  // Once an event has named another row, it takes an entry to know that event's replay.
-  if (spelled.equals(next.rowKey()) && (stored == null || !order.readsEvents())) {
-    implied.noteUse(context);
-    return null;
+   * Passes the write on, and returns what to store after it.
+   *
+   * @param spelled the row that the record key spells, if it may be implied
+   */
+  private @Nullable RecordKeyEntry pass(
+      TableWrite write, @Nullable RecordKeyEntry stored, @Nullable Key spelled, Context context) {
+    if (write.action() == TableWrite.Action.TRUNCATE) {
+      context.emit(null, write);
+      return stored;
+    }
+    if (write.action() == TableWrite.Action.FORGET) {
+      return stored != null && isSuperseded(stored, write) ? null : stored;
+    }
+    RecordKeyEntry last = stored != null ? stored : implied.entryFor(write, spelled, context);
+    RecordKeyEntry next =
+        order.readsEvents() ? events.pass(write, last, context) : passRecord(write, last, context);
+    if (next == null || spelled == null) {
+      return next;
+    }
+    // Once an event has named another row, it takes an entry to know that event's replay.
+    if (spelled.equals(next.rowKey()) && (stored == null || !order.readsEvents())) {
+      implied.noteUse(context);
+      return null;
+    }
+    if (!order.readsEvents() && last != null && spelled.equals(last.rowKey())) {
+      // The new entry will go some day, and the key must not then mean the spelled row again.
+      context.emit(null, write.bare(TableWrite.Action.FORGET, write.record().key(), spelled));
+    }
+    return next;
   }
-  if (!order.readsEvents() && last != null && spelled.equals(last.rowKey())) {
-    // The new entry will go some day, and the key must not then mean the spelled row again.
-    context.emit(null, write.bare(TableWrite.Action.FORGET, write.record().key(), spelled));
+
+  private @Nullable RecordKeyEntry passRecord(
+      TableWrite write, @Nullable RecordKeyEntry last, Context context) {
+    Key named = write.rowKey();
+    if (named != null) {
+      context.emit(null, write);
+    } else if (last != null) {
+      context.emit(null, asTombstoneFor(write, last));
+    }
+    if (write.action() != TableWrite.Action.UPSERT || named == null) {
+      return afterRemoval(write, last, context.nowMicros());
+    }
+    long expiryMicros = rules.retention().expiryMicros(write.eventTimeMicros());
+    if (last == null || !named.equals(last.rowKey())) {
+      return RecordKeyEntry.of(named, write.version(), write.origin(), expiryMicros);
+    }
+    expiryMicros = Math.max(expiryMicros, last.expiryMicros());
+    return isOlder(write, last)
+        ? RecordKeyEntry.of(named, last.version(), last.sequence().origin(), expiryMicros)
+        : RecordKeyEntry.of(named, write.version(), write.origin(), expiryMicros);
   }
-  return next;
- }
 
- private @Nullable RecordKeyEntry passRecord(TableWrite write, @Nullable RecordKeyEntry last, Context context) {
-  Key named = write.rowKey();
-  if (named != null) { context.emit(null, write); } else if (last != null) { context.emit(null, asTombstoneFor(write, last)); }
-  if (write.action() != TableWrite.Action.UPSERT || named == null) { return afterRemoval(write, last, context.nowMicros()); }
-  long expiryMicros = rules.retention().expiryMicros(write.eventTimeMicros());
-  if (last == null || !named.equals(last.rowKey())) {
-    return RecordKeyEntry.of(named, write.version(), write.origin(), expiryMicros);
+  /** A delete that names no row, as it goes on to the one that its record key stands for. */
+  static TableWrite asTombstoneFor(TableWrite delete, @Nullable RecordKeyEntry last) {
+    return delete.as(
+        TableWrite.Action.TOMBSTONE, versionOf(delete, last), last == null ? null : last.rowKey());
   }
-  expiryMicros = Math.max(expiryMicros, last.expiryMicros());
-  return isOlder(write, last)
-     ? RecordKeyEntry.of(named, last.version(), last.sequence().origin(), expiryMicros)
-     : RecordKeyEntry.of(named, write.version(), write.origin(), expiryMicros);
- }
 
- /** A delete that names no row, as it goes on to the one that its record key stands for. */
- static TableWrite asTombstoneFor(TableWrite delete, @Nullable RecordKeyEntry last) {
-   return delete.as(TableWrite.Action.TOMBSTONE, versionOf(delete, last), last == null ? null : last.rowKey());
- }
+  /**
+   * Whether the table means the write that the entry is of. A later one may have passed here and
+   * not yet have reached the row: in a cluster, or when the row takes its writes in several turns.
+   */
+  private static boolean isSuperseded(RecordKeyEntry last, TableWrite forget) {
+    Origin origin = last.sequence().origin();
+    return Objects.equals(last.rowKey(), forget.rowKey())
+        && (!origin.isRecord() || origin.equals(forget.origin()));
+  }
 
- /**
-  * Whether the table means the write that the entry is of. A later one may have passed here and
-  * not yet have reached the row: in a cluster, or when the row takes its writes in several turns.
-  */
- private static boolean isSuperseded(RecordKeyEntry last, TableWrite forget) {
-   Origin origin = last.sequence().origin();
-   return Objects.equals(last.rowKey(), forget.rowKey()) && (!origin.isRecord() || origin.equals(forget.origin()));
- }
-
- /** The record key's entry after a delete or a tombstone. */
+  /** The record key's entry after a delete or a tombstone. */
   private @Nullable RecordKeyEntry afterRemoval(
       TableWrite write, @Nullable RecordKeyEntry last, long nowMicros) {
     Key named = write.rowKey();

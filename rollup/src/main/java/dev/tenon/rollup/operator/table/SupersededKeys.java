@@ -2,17 +2,12 @@ package dev.tenon.rollup.operator.table;
 
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.TableWrite;
-import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Key;
-import dev.tenon.rollup.data.value.Missing;
-import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.operator.Operator;
 import dev.tenon.rollup.plan.TableRules;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +42,10 @@ final class SupersededKeys {
           current != null && haveOneKey(record, current) ? null : TableRules.recordKeyOf(record);
       if (key != null) {
         TableWrite write = new TableWrite(record, TableWrite.Action.UPSERT);
- context.sendBack(key, write.bare(TableWrite.Action.FORGET, record.key(), rowKey)); } } records.clear();
+        context.sendBack(key, write.bare(TableWrite.Action.FORGET, record.key(), rowKey));
+      }
+    }
+    records.clear();
   }
 
   static boolean haveOneKey(DocumentRow one, DocumentRow other) {

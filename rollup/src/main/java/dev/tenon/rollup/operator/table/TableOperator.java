@@ -4,15 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
-import dev.tenon.rollup.data.row.Label;
-import dev.tenon.rollup.data.row.SourcePosition;
-import dev.tenon.rollup.data.row.SourcePosition.Log;
-import dev.tenon.rollup.data.row.SourcePosition.Operation;
 import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.row.TableWrite.Action;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
-import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.operator.DocumentRows;
 import dev.tenon.rollup.operator.Operator;
@@ -71,10 +66,12 @@ public final class TableOperator implements Operator {
     int done = 0;
     do {
       TableWrite write = ordered.get(done++).write();
-      switch (write.action()) { case OFFER, CLAIM -> Handovers.meet(write, context);
-   case FORGET -> row.loseRecordKeyOf(write);
-   case EVICT, HIDE -> evict(row, write.action() == Action.HIDE, context);
-   default -> row = write(key, row, write, context); }
+      switch (write.action()) {
+        case OFFER, CLAIM -> Handovers.meet(write, context);
+        case FORGET -> row.loseRecordKeyOf(write);
+        case EVICT, HIDE -> evict(row, write.action() == Action.HIDE, context);
+        default -> row = write(key, row, write, context);
+      }
       if (superseded != null) {
         superseded.note(write, row.newestRecord() != null);
       }
@@ -104,11 +101,17 @@ public final class TableOperator implements Operator {
   }
 
   private static void evict(TableRow row, boolean keepsColumns, Context context) {
-   announce(row.render(), null, context); row.evict(keepsColumns); }
+    announce(row.render(), null, context);
+    row.evict(keepsColumns);
+  }
 
- /** The row after the write. */
+  /** The row after the write. */
   private TableRow write(Key key, TableRow old, TableWrite write, Context context) {
-    if (old.ignores(write)) { old.noteRecord(write.origin(), false); return old; } DocumentRow before = old.render();
+    if (old.ignores(write)) {
+      old.noteRecord(write.origin(), false);
+      return old;
+    }
+    DocumentRow before = old.render();
     SequenceKey sequence = order.sequenceOf(write);
     // A delete that had to ask other partitions for its row can arrive after the write that
     // followed it.
@@ -125,7 +128,8 @@ public final class TableOperator implements Operator {
         switch (write.action()) {
           case UPSERT -> upsert(key, row, write, sequence, context);
           case INHERIT -> inherit(row, write, context);
-          default -> WriteOrder.onlyHides(write)
+          default ->
+              WriteOrder.onlyHides(write)
                   ? upsert(key, row, write, sequence, context)
                   : delete(row, write, sequence, context);
         };
@@ -155,7 +159,11 @@ public final class TableOperator implements Operator {
     long awaited = write.unchanged().isEmpty() ? 0 : write.event().handover();
     Layer layer =
         new Layer(
-            sequence, stored(key, write.record()), write.unchanged(), awaited, WriteOrder.onlyHides(write) ? Layer.Visibility.SOFT_DELETED : Layer.Visibility.SHOWN);
+            sequence,
+            stored(key, write.record()),
+            write.unchanged(),
+            awaited,
+            WriteOrder.onlyHides(write) ? Layer.Visibility.SOFT_DELETED : Layer.Visibility.SHOWN);
     boolean counted =
         !truncations.cover(sequence, write.eventTimeMicros(), context) && row.upsert(layer);
     row.noteRecord(write.origin(), false);
@@ -208,7 +216,9 @@ public final class TableOperator implements Operator {
         record.key(),
         record.eventTimeMicros(),
         record.origin(),
-        record.headers(), codec.label(), key,
+        record.headers(),
+        codec.label(),
+        key,
         record.raw());
   }
 

@@ -1,13 +1,12 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.Limits;
 import dev.tenon.rollup.data.row.DocumentRow;
-import dev.tenon.rollup.data.row.Label;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.SourcePosition;
+import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Key;
@@ -37,7 +36,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableRow {
   private static final int FOLLOWS_DELETE = 1;
-  private static final int REMEMBERS_DELETE = 2; private static final int HAS_TIMES = 4; private static final int LOST_RECORD_KEY = 8;
+  private static final int REMEMBERS_DELETE = 2;
+  private static final int HAS_TIMES = 4;
+  private static final int LOST_RECORD_KEY = 8;
 
   /**
    * Bounds the entry where the primary key is not unique in the source, and older rows are never
@@ -56,7 +57,8 @@ final class TableRow {
 
   private @Nullable SequenceKey deleted;
   private Value deletedRecordKey = Missing.NULL;
-  private boolean followsDelete; private boolean hasLostRecordKey;
+  private boolean followsDelete;
+  private boolean hasLostRecordKey;
 
   long timerMicros = Timers.NEVER;
   long endMicros = Timers.NEVER;
@@ -74,7 +76,11 @@ final class TableRow {
     int flags = in.readByte();
     boolean holdsEvents = order.readsEvents();
     row.followsDelete = (flags & FOLLOWS_DELETE) != 0;
-    row.hasLostRecordKey = (flags & LOST_RECORD_KEY) != 0; if ((flags & HAS_TIMES) != 0) { row.timerMicros = in.readSignedVarint() ^ Timers.NEVER; row.endMicros = in.readSignedVarint() ^ Timers.NEVER; }
+    row.hasLostRecordKey = (flags & LOST_RECORD_KEY) != 0;
+    if ((flags & HAS_TIMES) != 0) {
+      row.timerMicros = in.readSignedVarint() ^ Timers.NEVER;
+      row.endMicros = in.readSignedVarint() ^ Timers.NEVER;
+    }
     if ((flags & REMEMBERS_DELETE) != 0 && holdsEvents) {
       row.deleted = SequenceKey.read(in);
       row.deletedRecordKey = Encoding.read(in);
@@ -96,8 +102,15 @@ final class TableRow {
   void writeTo(ByteWriter out, Key key, LayerCodec codec) {
     boolean holdsEvents = order.readsEvents();
     boolean hasTimes = timerMicros != Timers.NEVER || endMicros != Timers.NEVER;
- out.writeByte((followsDelete ? FOLLOWS_DELETE : 0) | (deleted != null ? REMEMBERS_DELETE : 0) | (hasTimes ? HAS_TIMES : 0) | (hasLostRecordKey ? LOST_RECORD_KEY : 0));
- if (hasTimes) { out.writeSignedVarint(timerMicros ^ Timers.NEVER); out.writeSignedVarint(endMicros ^ Timers.NEVER); }
+    out.writeByte(
+        (followsDelete ? FOLLOWS_DELETE : 0)
+            | (deleted != null ? REMEMBERS_DELETE : 0)
+            | (hasTimes ? HAS_TIMES : 0)
+            | (hasLostRecordKey ? LOST_RECORD_KEY : 0));
+    if (hasTimes) {
+      out.writeSignedVarint(timerMicros ^ Timers.NEVER);
+      out.writeSignedVarint(endMicros ^ Timers.NEVER);
+    }
     if (deleted != null && holdsEvents) {
       deleted.writeTo(out);
       deletedRecordKey.writeTo(out);
@@ -199,7 +212,9 @@ final class TableRow {
             completed(sequence, own),
             awaitsAsBefore ? own.get(own.size() - 1).awaited() : write.awaited());
     if (!order.patches() && write.unchanged().isEmpty() && own.size() == layers.size()) {
-      layers = List.of(fresh); deleted = null; hasLostRecordKey = false;
+      layers = List.of(fresh);
+      deleted = null;
+      hasLostRecordKey = false;
       return true;
     }
     if (sequence.position().operation() == SourcePosition.Operation.CREATE && !order.patches()) {
@@ -217,7 +232,8 @@ final class TableRow {
         && Rank.compare(sequence.version(), deleted.version()) < 0) {
       deleted = deleted.withVersion(sequence.version()); // The row's versions have started again.
     }
-    hasLostRecordKey &= place < layers.size(); return insert(fresh, place);
+    hasLostRecordKey &= place < layers.size();
+    return insert(fresh, place);
   }
 
   private boolean isDeleted(Layer write, List<Layer> own) {
@@ -364,35 +380,49 @@ final class TableRow {
   }
 
   /** Whether the write's record key is the one that stands for this row. */
- boolean answersTo(TableWrite write) {
-   return !layers.isEmpty() && !hasLostRecordKey && SupersededKeys.haveOneKey(write.record(), newest().row());
- }
+  boolean answersTo(TableWrite write) {
+    return !layers.isEmpty()
+        && !hasLostRecordKey
+        && SupersededKeys.haveOneKey(write.record(), newest().row());
+  }
 
- /** The write's record key has been used for another row. */
- void loseRecordKeyOf(TableWrite write) { hasLostRecordKey |= answersTo(write); }
+  /** The write's record key has been used for another row. */
+  void loseRecordKeyOf(TableWrite write) {
+    hasLostRecordKey |= answersTo(write);
+  }
 
- /** Whether the write is a tombstone that does not concern this row after all. */
- boolean ignores(TableWrite write) {
-   if (write.action() != TableWrite.Action.TOMBSTONE) { return false; }
-   if (order.readsEvents()) { return !lacksDeleteBefore(order.sequenceOf(write), write.record().key()); }
-   // One with a version can still raise that of a remembered delete.
-   boolean raisesDelete = layers.isEmpty() && deleted != null && write.version() != Missing.ABSENT;
-   return order.followsRecordKeys() && !answersTo(write) && !raisesDelete;
- }
+  /** Whether the write is a tombstone that does not concern this row after all. */
+  boolean ignores(TableWrite write) {
+    if (write.action() != TableWrite.Action.TOMBSTONE) {
+      return false;
+    }
+    if (order.readsEvents()) {
+      return !lacksDeleteBefore(order.sequenceOf(write), write.record().key());
+    }
+    // One with a version can still raise that of a remembered delete.
+    boolean raisesDelete = layers.isEmpty() && deleted != null && write.version() != Missing.ABSENT;
+    return order.followsRecordKeys() && !answersTo(write) && !raisesDelete;
+  }
 
- /** Whether it has a write that has not been evicted whole. */
- boolean holdsData() {
-   return hasAny(layer -> layer.visibility() != Layer.Visibility.EVICTED || !layer.document().isEmpty());
- }
+  /** Whether it has a write that has not been evicted whole. */
+  boolean holdsData() {
+    return hasAny(
+        layer -> layer.visibility() != Layer.Visibility.EVICTED || !layer.document().isEmpty());
+  }
 
- boolean isEvicted() { return !layers.isEmpty() && newest().visibility() == Layer.Visibility.EVICTED; }
+  boolean isEvicted() {
+    return !layers.isEmpty() && newest().visibility() == Layer.Visibility.EVICTED;
+  }
 
- /** Hides its writes. They stay only if waiting ones must be put in order with them. */
- void evict(boolean keepsColumns) {
-   layers = order.goesByArrival() ? List.of() : layers.stream().map(layer -> layer.evicted(keepsColumns)).toList();
- }
+  /** Hides its writes. They stay only if waiting ones must be put in order with them. */
+  void evict(boolean keepsColumns) {
+    layers =
+        order.goesByArrival()
+            ? List.of()
+            : layers.stream().map(layer -> layer.evicted(keepsColumns)).toList();
+  }
 
- void noteRecord(Origin origin, boolean isDelete) {
+  void noteRecord(Origin origin, boolean isDelete) {
     if (!layers.isEmpty() && newest().row().origin().partition() == origin.partition()) {
       followsDelete = isDelete;
     }
@@ -416,7 +446,8 @@ final class TableRow {
     copy.layers = layers;
     copy.deleted = deleted;
     copy.deletedRecordKey = deletedRecordKey;
-    copy.followsDelete = followsDelete; copy.hasLostRecordKey = hasLostRecordKey;
+    copy.followsDelete = followsDelete;
+    copy.hasLostRecordKey = hasLostRecordKey;
     copy.timerMicros = timerMicros;
     copy.endMicros = endMicros;
     return copy;

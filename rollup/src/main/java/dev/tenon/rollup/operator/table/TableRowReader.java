@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.rollup.api.Explanation;
 import dev.tenon.rollup.data.json.Json;
 import dev.tenon.rollup.data.row.DocumentRow;
-import dev.tenon.rollup.data.row.Label;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.operator.DocumentRows;
 import dev.tenon.rollup.operator.RowReader;
@@ -41,7 +40,14 @@ public final class TableRowReader implements RowReader {
     if (row != null) {
       return DocumentRows.explain(row, inputs);
     }
-    if (stored.isEvicted()) { return new Explanation(List.of(), "It was deleted while memory was full, ahead of records that are yet to be read.", Map.of(), Map.of()); } SequenceKey deleted = requireNonNull(stored.deleted());
+    if (stored.isEvicted()) {
+      return new Explanation(
+          List.of(),
+          "It was deleted while memory was full, ahead of records that are yet to be read.",
+          Map.of(),
+          Map.of());
+    }
+    SequenceKey deleted = requireNonNull(stored.deleted());
     String why =
         "It was deleted %sby the record at partition %d, offset %d."
             .formatted(

@@ -1,6 +1,5 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.Origin;
@@ -12,10 +11,12 @@ import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.state.State;
+import dev.tenon.rollup.state.StateReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The last time that each of a topic's source tables was emptied, as one shard knows it. They stay,
@@ -36,6 +37,7 @@ final class Truncations {
 
   private final WriteOrder order;
   private final Map<Long, Optional<Truncation>> byTable = new HashMap<>();
+  private @Nullable Boolean hasAny;
 
   private record Truncation(SequenceKey sequence, long eventTimeMicros) {
     boolean covers(SequenceKey write, long writeTimeMicros) {
@@ -53,11 +55,21 @@ final class Truncations {
   /** Whether the write was made before its table was emptied. */
   boolean cover(SequenceKey write, long writeTimeMicros, StateReader state) {
     return order.readsEvents()
+        && hasAny(state)
         && (isCovered(write, writeTimeMicros, write.position().table(), state)
             || isCovered(write, writeTimeMicros, ALL, state));
   }
 
-  private boolean isCovered(SequenceKey write, long writeTimeMicros, long table, StateReader state) {
+  /** Every truncation is also kept as one of these two. */
+  private boolean hasAny(StateReader state) {
+    if (hasAny == null) {
+      hasAny = state.get(keyOf(UNNAMED)) != null || state.get(keyOf(ALL)) != null;
+    }
+    return hasAny;
+  }
+
+  private boolean isCovered(
+      SequenceKey write, long writeTimeMicros, long table, StateReader state) {
     Optional<Truncation> last = byTable.get(table);
     if (last == null) {
       last = Optional.ofNullable(state.get(keyOf(table))).map(this::read);
@@ -94,6 +106,7 @@ final class Truncations {
     fresh.sequence.position().writeTo(out);
     state.put(keyOf(table), out);
     byTable.put(table, Optional.of(fresh));
+    hasAny = true;
     return true;
   }
 

@@ -33,12 +33,16 @@ final class WriteOrder {
   }
 
   /** Whether every write applies as it arrives. */
- boolean goesByArrival() { return !hasVersions && !readsEvents; }
+  boolean goesByArrival() {
+    return !hasVersions && !readsEvents;
+  }
 
- /** Whether a tombstone finds its row through the record key that the row last came under. */
- boolean followsRecordKeys() { return !readsEvents && !rules.primaryKey().isEmpty(); }
+  /** Whether a tombstone finds its row through the record key that the row last came under. */
+  boolean followsRecordKeys() {
+    return !readsEvents && !rules.primaryKey().isEmpty();
+  }
 
- boolean patches() {
+  boolean patches() {
     return rules.patches();
   }
 
@@ -109,24 +113,28 @@ final class WriteOrder {
   }
 
   /** Whether a delete ends one of its row's writes, whatever comes between the two. */
- boolean ends(SequenceKey sequence, TableWrite delete, Layer layer) {
-   return isOneSourceRow(layer.recordKey(), sourceRowOf(delete))
-      && (sequence.version() == Missing.ABSENT || deletes(sequence, layer.sequence()));
- }
+  boolean ends(SequenceKey sequence, TableWrite delete, Layer layer) {
+    return isOneSourceRow(layer.recordKey(), sourceRowOf(delete))
+        && (sequence.version() == Missing.ABSENT || deletes(sequence, layer.sequence()));
+  }
 
- /** The record key of the source's row that a delete is for, or null if it is for any. */
- static Value sourceRowOf(TableWrite delete) {
-   return delete.action() == TableWrite.Action.TOMBSTONE || delete.event().position().operation() == Operation.DELETE
-      ? delete.record().key() : Missing.NULL;
- }
+  /** The record key of the source's row that a delete is for, or null if it is for any. */
+  static Value sourceRowOf(TableWrite delete) {
+    return delete.action() == TableWrite.Action.TOMBSTONE
+            || delete.event().position().operation() == Operation.DELETE
+        ? delete.record().key()
+        : Missing.NULL;
+  }
 
- /** PostgreSQL leaves TOASTed columns out of the update that undoes a soft delete. */
- static boolean onlyHides(TableWrite write) {
-   SourcePosition position = write.event().position();
-   return write.action() == TableWrite.Action.DELETE && position.log() == SourcePosition.Log.POSTGRESQL && position.operation() != Operation.DELETE;
- }
+  /** PostgreSQL leaves TOASTed columns out of the update that undoes a soft delete. */
+  static boolean onlyHides(TableWrite write) {
+    SourcePosition position = write.event().position();
+    return write.action() == TableWrite.Action.DELETE
+        && position.log() == SourcePosition.Log.POSTGRESQL
+        && position.operation() != Operation.DELETE;
+  }
 
- /** Whether a write that has just arrived is older than the delete that its key remembers. */
+  /** Whether a write that has just arrived is older than the delete that its key remembers. */
   boolean isDeleted(SequenceKey fresh, SequenceKey delete) {
     if (!isDeleteEvent(delete)) {
       return isStale(fresh, delete);
