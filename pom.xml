@@ -317,6 +317,15 @@
                     <exclude>net.openhft:chronicle-analytics</exclude>
                   </excludes>
                 </bannedDependencies>
+                <bannedDependencies>
+                  <message>ChronicleLayout knows the memory of one version of Chronicle Map. Check it against the new one.</message>
+                  <excludes>
+                    <exclude>net.openhft:chronicle-map</exclude>
+                  </excludes>
+                  <includes>
+                    <include>net.openhft:chronicle-map:[2026.1]</include>
+                  </includes>
+                </bannedDependencies>
               </rules>
             </configuration>
           </execution>

@@ -3,10 +3,9 @@ package dev.tenon.query.execution;
 import dev.tenon.rollup.api.Cursor;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Row;
-import dev.tenon.rollup.data.row.Tuple;
 import dev.tenon.rollup.data.value.Key;
-import dev.tenon.rollup.data.value.Span;
 import dev.tenon.rollup.merge.Group;
 import dev.tenon.rollup.merge.Grouping;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ final class GroupCursor implements Cursor<Row> {
   private final Grouping grouping;
   private final QueryBudget.Account memory;
   private final KeyNumbers keys;
-  private final Packed packer = new Packed();
+
   private final ByteWriter out = new ByteWriter();
 
   /** By key number: a {@link Live} or a byte array, and null once it has been given. */
@@ -61,7 +60,7 @@ final class GroupCursor implements Cursor<Row> {
     return number;
   }
 
-  private void add(Tuple contributions) {
+  private void add(EncodedRow contributions) {
     int number = numberOf(grouping.keyOf(contributions));
     if (groups.get(number) instanceof Live live) {
       live.add(contributions);
@@ -118,23 +117,9 @@ final class GroupCursor implements Cursor<Row> {
       charge();
     }
 
-    void add(Tuple contributions) {
-      group.add(hasViews(contributions) ? copy(contributions) : contributions);
+    void add(EncodedRow contributions) {
+      group.add(contributions);
       charge();
-    }
-
-    private boolean hasViews(Tuple contributions) {
-      for (int slot = grouping.keys().size(); slot < contributions.width(); slot++) {
-        if (contributions.get(slot) instanceof Span) {
-          return true;
-        }
-      }
-      return false;
-    }
-
-    private Tuple copy(Tuple contributions) {
-      return Packed.unpack(
-          packer.pack(contributions.origin(), contributions.values()), contributions.width());
     }
 
     /** A group that has grown may have kept one more value for each function. */

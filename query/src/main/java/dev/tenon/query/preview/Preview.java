@@ -11,6 +11,7 @@ import dev.tenon.rollup.api.Fetched;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.data.row.DocumentRow;
+import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.row.Tuple;
 import dev.tenon.rollup.data.value.ArrayValue;
@@ -116,9 +117,9 @@ public final class Preview {
     if (plan instanceof Plan.Aggregation merge) {
       Merged merged =
           groups.computeIfAbsent(
-              merge.grouping().keyOf((Tuple) row),
+              merge.grouping().keyOf(row),
               key -> new Merged(new Group(merge.grouping()), new TreeSet<>()));
-      merged.group().add(row);
+      merged.group().add(EncodedRow.of(row));
       merged.inputs().add(input);
     } else if (plan instanceof Plan.Latest keep) {
       Value document = requireNonNull(keep.view()).select().evaluate(record);

@@ -2,6 +2,7 @@ package dev.tenon.rollup.dataflow;
 
 import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.data.row.DocumentRow;
+import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.row.Tuple;
@@ -29,13 +30,17 @@ final class ChangePrefetch {
     for (KeyChanges group : keys) {
       Row row = newRowOf(group.first());
       sum +=
-          row instanceof DocumentRow record
-              ? record.origin().input() + record.document().start()
-              : row instanceof Tuple tuple ? tuple.origin().input() + tuple.values().length : 0;
+          row instanceof EncodedRow encoded
+              ? encoded.origin().input() + encoded.array().length
+              : row instanceof DocumentRow record
+                  ? record.origin().input() + record.document().start()
+                  : row instanceof Tuple tuple ? tuple.origin().input() + tuple.values().length : 0;
     }
     for (KeyChanges group : keys) {
       Row row = newRowOf(group.first());
-      if (row instanceof DocumentRow record) {
+      if (row instanceof EncodedRow encoded) {
+        sum += Prefetch.touch(encoded.array(), 0, encoded.end());
+      } else if (row instanceof DocumentRow record) {
         sum += touch(record.document()) + touch(record.key());
       } else if (row instanceof Tuple tuple) {
         for (Value value : tuple.values()) {

@@ -13,6 +13,8 @@ import java.util.function.Consumer;
 
 /** Changes bound for one stage, sorted into its shards and otherwise in their order. */
 final class ExchangeBatch {
+  private static final long EVERY_SHARD_HASH = Store.hash(Exchange.EVERY_SHARD.bytes());
+
   private final int[] counts;
   private final List<List<KeyChanges>> shards;
 
@@ -30,7 +32,7 @@ final class ExchangeBatch {
       addTo(Store.partOf(hash, counts.length), new KeyChanges(key, hash, change));
     } else {
       for (int shard = 0; shard < counts.length; shard++) {
-        addTo(shard, new KeyChanges(Exchange.EVERY_SHARD, hash, change));
+        addTo(shard, new KeyChanges(Exchange.EVERY_SHARD, EVERY_SHARD_HASH, change));
       }
     }
   }
@@ -89,7 +91,11 @@ final class ExchangeBatch {
       if (first < 0) {
         table[slot] = i + 1;
         // A broadcast change goes first, so that every key of the batch sees it.
-        firsts.add(all.get(i).key().equals(Exchange.EVERY_SHARD) ? 0 : firsts.size(), all.get(i));
+        firsts.add(
+            hashes[i] == EVERY_SHARD_HASH && all.get(i).key().equals(Exchange.EVERY_SHARD)
+                ? 0
+                : firsts.size(),
+            all.get(i));
       } else {
         all.get(first).append(all.get(i));
       }

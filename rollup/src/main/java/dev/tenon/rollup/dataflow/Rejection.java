@@ -4,6 +4,7 @@ import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.data.json.Json;
 import dev.tenon.rollup.data.row.DocumentRow;
+import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.row.Tombstone;
@@ -30,7 +31,9 @@ public record Rejection(Origin origin, Value key, Value raw, String reason) {
     // A repartition topic carries the record's key and headers but not its value, so the row is
     // shown.
     if (cause == null
-        || (row instanceof Tuple && cause.raw() == null && cause.document().isEmpty())) {
+        || ((row instanceof Tuple || row instanceof EncodedRow)
+            && cause.raw() == null
+            && cause.document().isEmpty())) {
       Value[] values = new Value[row.width()];
       Arrays.setAll(values, row::get);
       return new Rejection(

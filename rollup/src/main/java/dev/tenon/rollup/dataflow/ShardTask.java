@@ -9,6 +9,8 @@ import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.Row;
+import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.operator.Operator;
@@ -16,6 +18,7 @@ import dev.tenon.rollup.operator.ShardCounters;
 import dev.tenon.rollup.operator.Slice;
 import dev.tenon.rollup.plan.Exchange;
 import dev.tenon.rollup.state.EntryKind;
+import dev.tenon.rollup.state.FieldNameCandidates;
 import dev.tenon.rollup.state.Timers;
 import dev.tenon.rollup.store.Shard;
 import java.util.ArrayList;
@@ -46,6 +49,7 @@ final class ShardTask implements Operator.Context {
   private final KeyTransaction transaction;
   private final ShardSlice slice;
   private final ShardCounters counters;
+  private final FieldNameCandidates candidateNames = new FieldNameCandidates();
   private final List<ChangeListener> listeners;
   private final KeyWatchers keyWatchers;
   private final @Nullable StreamTime streamTime;
@@ -346,6 +350,17 @@ final class ShardTask implements Operator.Context {
   @Override
   public void delete(byte[] key) {
     transaction.delete(key);
+  }
+
+  @Override
+  public FieldNames fieldNames() {
+    return shard.fieldNames();
+  }
+
+  /** Never undone, since a name that no row uses does no harm. */
+  @Override
+  public void noteFieldNames(Document document, byte[] rowKey) {
+    candidateNames.note(document, rowKey, shard);
   }
 
   @Override

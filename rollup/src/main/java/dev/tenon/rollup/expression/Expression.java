@@ -121,10 +121,11 @@ public sealed interface Expression
     @Override
     public Value evaluate(Row row) {
       Value value = object.evaluate(row);
-      if (value instanceof Document document) {
-        return document.get(name);
-      }
-      return value == Missing.NULL ? value : Missing.ABSENT;
+      return value instanceof Document document ? document.get(name) : ofOther(value);
+    }
+
+    static Value ofOther(Value noObject) {
+      return noObject == Missing.NULL ? noObject : Missing.ABSENT;
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Kind;
 import dev.tenon.rollup.data.value.NumberValue;
 import dev.tenon.rollup.data.value.Numbers;
+import dev.tenon.rollup.data.value.PlainText;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.TimeText;
 import dev.tenon.rollup.data.value.TimeValue;
@@ -169,7 +170,7 @@ final class Conversions {
       return number.isFinite() ? number : null;
     }
     if (value instanceof TextValue text) {
-      NumberValue plain = text.asPlainInteger();
+      NumberValue plain = PlainText.number(text);
       if (plain != null) {
         return plain;
       }

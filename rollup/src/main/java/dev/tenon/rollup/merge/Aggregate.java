@@ -1,19 +1,14 @@
 package dev.tenon.rollup.merge;
 
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
-import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.rollup.data.row.Row;
-import dev.tenon.rollup.data.value.ArrayValue;
-import dev.tenon.rollup.data.value.Document;
-import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.expression.Arguments;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.state.Pages;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One call of a merge function. {@code COUNT(*)} is {@code COUNT(TRUE)}.
@@ -73,7 +68,9 @@ public record Aggregate(
         .trialArguments(arguments)
         .ifPresent(
             values ->
-                function.intake().contribute(new Arguments(function.name(), values), Origin.NONE));
+                function
+                    .intake()
+                    .contribute(new Arguments(function.name(), values), new ByteWriter()));
     return this;
   }
 
@@ -83,27 +80,6 @@ public record Aggregate(
     return function.arrival() != ArrivalOrder.Use.NONE
         || plain instanceof MapAgg
         || (plain instanceof ArrayAgg array && array.listsAsAdded());
-  }
-
-  @Nullable Contribution contribute(Row row) {
-    if (!filter.holds(row)) {
-      return null;
-    }
-    Value[] values = Expression.evaluateAll(arguments, row);
-    if (modifiers.eachField() ? !(values[0] instanceof Document) : ignores(values[0])) {
-      return null;
-    }
-    Contribution contribution =
-        function.intake().contribute(new Arguments(function.name(), values), row.origin());
-    if (contribution == null || orderBy.isEmpty()) {
-      return contribution;
-    }
-    Value terms = ArrayValue.of(Expression.evaluateAll(orderBy, row));
-    return new Contribution(contribution.value(), terms, row.origin());
-  }
-
-  private boolean ignores(Value value) {
-    return modifiers.ignoreNulls() && value.isMissing();
   }
 
   /** It is {@link Accumulator.Reversible} if any input retracts. */

@@ -1,5 +1,6 @@
 package dev.tenon.rollup.merge;
 
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
@@ -8,7 +9,6 @@ import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.expression.Arguments;
 import dev.tenon.rollup.state.Pages;
 import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * APPROX_DISTINCT, from the smallest hashes seen. Unlike the usual HyperLogLog estimators it gives
@@ -22,11 +22,11 @@ final class ApproxDistinct extends BagAccumulator {
     super(Comparator.comparingLong(ApproxDistinct::hashOf), pages);
   }
 
-  static @Nullable Contribution contribute(Arguments arguments, Origin origin) {
+  static void contribute(Arguments arguments, ByteWriter out) {
     Value value = arguments.get(0);
-    return value.isMissing()
-        ? null
-        : new Contribution(new IntValue(Key.of(value).fingerprint() >>> 1), Missing.ABSENT, origin);
+    if (!value.isMissing()) {
+      Intakes.give(new IntValue(Key.of(value).fingerprint() >>> 1), Missing.ABSENT, out);
+    }
   }
 
   private static long hashOf(Contribution contribution) {

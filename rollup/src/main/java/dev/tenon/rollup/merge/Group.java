@@ -3,9 +3,10 @@ package dev.tenon.rollup.merge;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.Limits;
+import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.row.Tuple;
+import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.FieldName;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
@@ -44,24 +45,33 @@ public final class Group {
   }
 
   /** Takes what {@link Grouping#contribute} gave. */
-  public void add(Row contributions) {
-    countSpellings(contributions, 1);
-    for (int i = 0; i < accumulators.length; i++) {
-      Contribution contribution = contribution(contributions, i);
-      if (contribution != null) {
-        accumulators[i].add(contribution);
-      }
-    }
+  public void add(EncodedRow contributions) {
+    apply(contributions, 1);
   }
 
   /** Takes back what was added from an input that retracts. */
-  public void retract(Row contributions) {
-    countSpellings(contributions, -1);
-    for (int i = 0; i < accumulators.length; i++) {
-      Contribution contribution = contribution(contributions, i);
-      if (contribution != null) {
-        ((Accumulator.Reversible) accumulators[i]).retract(contribution);
+  public void retract(EncodedRow contributions) {
+    apply(contributions, -1);
+  }
+
+  private void apply(EncodedRow contributions, int sign) {
+    byte[] array = contributions.array();
+    int position = 0;
+    for (int part = 0; part < spelledAsValue.length; part++) {
+      spelledAsValue[part] += Encoding.isText(array, position) ? 0 : sign;
+      position = Encoding.skip(array, position);
+    }
+    for (Accumulator accumulator : accumulators) {
+      int rankStart = Encoding.skip(array, position);
+      if (!Encoding.isAbsent(array, position)) {
+        Contribution given = Contribution.at(array, position, rankStart, contributions.origin());
+        if (sign > 0) {
+          accumulator.add(given);
+        } else {
+          ((Accumulator.Reversible) accumulator).retract(given);
+        }
       }
+      position = Encoding.skip(array, rankStart);
     }
   }
 
@@ -77,20 +87,6 @@ public final class Group {
     for (int i = 0; i < accumulators.length; i++) {
       accumulators[i].absorb(other.accumulators[i]);
     }
-  }
-
-  private void countSpellings(Row contributions, int sign) {
-    for (int part = 0; part < spelledAsValue.length; part++) {
-      spelledAsValue[part] += contributions.get(part) instanceof TextValue ? 0 : sign;
-    }
-  }
-
-  private @Nullable Contribution contribution(Row contributions, int function) {
-    int slot = spelledAsValue.length + 2 * function;
-    Value value = contributions.get(slot);
-    return value == Missing.ABSENT
-        ? null
-        : new Contribution(value, contributions.get(slot + 1), contributions.origin());
   }
 
   /** The key's parts, then each function's result. An integer that only came as text stays text. */
@@ -168,8 +164,13 @@ public final class Group {
     for (int part = 0; part < spelledAsValue.length; part++) {
       spelledAsValue[part] = in.readVarint();
     }
+    Contribution previous = null;
     for (Accumulator accumulator : accumulators) {
-      accumulator.load(in);
+      if (accumulator instanceof OneContribution one) {
+        previous = one.load(in, previous);
+      } else {
+        accumulator.load(in);
+      }
     }
   }
 
@@ -177,8 +178,13 @@ public final class Group {
     for (long count : spelledAsValue) {
       out.writeVarint(count);
     }
+    Contribution previous = null;
     for (Accumulator accumulator : accumulators) {
-      accumulator.store(out);
+      if (accumulator instanceof OneContribution one) {
+        previous = one.store(out, previous);
+      } else {
+        accumulator.store(out);
+      }
     }
   }
 

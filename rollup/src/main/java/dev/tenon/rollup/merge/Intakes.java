@@ -1,64 +1,74 @@
 package dev.tenon.rollup.merge;
 
-import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.value.BooleanValue;
 import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.expression.Arguments;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** What a record's arguments contribute, for the functions that have no intake of their own. */
 final class Intakes {
   private Intakes() {}
 
-  static @Nullable Contribution anyValue(Arguments arguments, Origin origin) {
-    return unranked(arguments.get(0), origin);
+  static void give(Value value, Value rank, ByteWriter out) {
+    Encoding.write(value, out);
+    Encoding.write(rank, out);
   }
 
-  static @Nullable Contribution valueOrNull(Arguments arguments, Origin origin) {
-    return arguments.get(0) == Missing.ABSENT
-        ? null
-        : new Contribution(arguments.get(0), Missing.ABSENT, origin);
+  static void anyValue(Arguments arguments, ByteWriter out) {
+    giveUnlessMissing(arguments.get(0), out);
+  }
+
+  static void number(Arguments arguments, ByteWriter out) {
+    if (!arguments.get(0).isMissing()) {
+      give(arguments.number(0), Missing.ABSENT, out);
+    }
+  }
+
+  static void valueOrNull(Arguments arguments, ByteWriter out) {
+    if (arguments.get(0) != Missing.ABSENT) {
+      give(arguments.get(0), Missing.ABSENT, out);
+    }
   }
 
   /** Null counts only if the last of the further arguments is FALSE. */
-  static @Nullable Contribution valueOrWantedNull(Arguments arguments, Origin origin) {
-    boolean wantsNulls =
-        arguments.count() > 1
-            && arguments.get(arguments.count() - 1) instanceof BooleanValue ignores
-            && !ignores.isTrue();
-    return wantsNulls ? valueOrNull(arguments, origin) : anyValue(arguments, origin);
+  static void valueOrWantedNull(Arguments arguments, ByteWriter out) {
+    if (arguments.count() > 1 && arguments.get(arguments.count() - 1) == BooleanValue.FALSE) {
+      valueOrNull(arguments, out);
+    } else {
+      anyValue(arguments, out);
+    }
   }
 
-  static @Nullable Contribution rankedValue(Arguments arguments, Origin origin) {
-    return arguments.get(0) == Missing.ABSENT || arguments.get(1).isMissing()
-        ? null
-        : new Contribution(arguments.get(0), arguments.get(1), origin);
+  static void rankedValue(Arguments arguments, ByteWriter out) {
+    if (arguments.get(0) != Missing.ABSENT && !arguments.get(1).isMissing()) {
+      give(arguments.get(0), arguments.get(1), out);
+    }
   }
 
-  static @Nullable Contribution twoNumbers(Arguments arguments, Origin origin) {
-    return arguments.get(0).isMissing() || arguments.get(1).isMissing()
-        ? null
-        : new Contribution(arguments.number(0), arguments.number(1), origin);
+  static void twoNumbers(Arguments arguments, ByteWriter out) {
+    if (!arguments.get(0).isMissing() && !arguments.get(1).isMissing()) {
+      give(arguments.number(0), arguments.number(1), out);
+    }
   }
 
   /** TOPK's x, ranked by itself; with further columns, an object of them all. */
-  static @Nullable Contribution contender(Arguments arguments, Origin origin) {
+  static void contender(Arguments arguments, ByteWriter out) {
     Value rank = arguments.get(0);
-    int columns = arguments.count() - 1;
-    if (rank.isMissing()) {
-      return null;
+    if (!rank.isMissing()) {
+      give(arguments.count() == 2 ? rank : contenderColumns(arguments), rank, out);
     }
-    if (columns == 1) {
-      return new Contribution(rank, rank, origin);
-    }
+  }
+
+  private static Document contenderColumns(Arguments arguments) {
     Document.Builder object = Document.builder();
-    for (int i = 0; i < columns; i++) {
+    for (int i = 0; i < arguments.count() - 1; i++) {
       object.add(contenderField(i), Missing.orNull(arguments.get(i)));
     }
-    return new Contribution(object.build(), rank, origin);
+    return object.build();
   }
 
   static String contenderField(int column) {
@@ -66,15 +76,20 @@ final class Intakes {
   }
 
   static MergeFunction.Intake checked(Function<Arguments, Value> check) {
-    return (arguments, origin) ->
-        arguments.get(0).isMissing() ? null : unranked(check.apply(arguments), origin);
+    return (arguments, out) -> {
+      if (!arguments.get(0).isMissing()) {
+        giveUnlessMissing(check.apply(arguments), out);
+      }
+    };
   }
 
   static Value truth(Arguments arguments) {
     return arguments.truth(0, "true or false");
   }
 
-  private static @Nullable Contribution unranked(Value value, Origin origin) {
-    return value.isMissing() ? null : new Contribution(value, Missing.ABSENT, origin);
+  private static void giveUnlessMissing(Value value, ByteWriter out) {
+    if (!value.isMissing()) {
+      give(value, Missing.ABSENT, out);
+    }
   }
 }

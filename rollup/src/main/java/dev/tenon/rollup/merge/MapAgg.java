@@ -1,5 +1,6 @@
 package dev.tenon.rollup.merge;
 
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.json.Json;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.value.ArrayValue;
@@ -16,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** MAP_AGG and HMAP_AGG. A contribution's rank is the map's key, and its value is [op, value]. */
 final class MapAgg extends BagAccumulator {
@@ -41,13 +41,13 @@ final class MapAgg extends BagAccumulator {
     this.withHistogram = withHistogram;
   }
 
-  static @Nullable Contribution contribute(Arguments arguments, Origin origin) {
+  static void contribute(Arguments arguments, ByteWriter out) {
     Operation operation = operation(arguments);
     Value value = arguments.get(1);
     boolean saysNothing = value == Missing.ABSENT && operation != Operation.DELETE;
-    return arguments.get(0).isMissing() || operation == Operation.IGNORE || saysNothing
-        ? null
-        : new Contribution(operation.with(value), nameFor(arguments.get(0)), origin);
+    if (!arguments.get(0).isMissing() && operation != Operation.IGNORE && !saysNothing) {
+      Intakes.give(operation.with(value), nameFor(arguments.get(0)), out);
+    }
   }
 
   private static Operation operation(Arguments arguments) {

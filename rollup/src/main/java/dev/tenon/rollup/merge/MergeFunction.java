@@ -1,7 +1,7 @@
 package dev.tenon.rollup.merge;
 
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.TenonException;
-import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.expression.Arguments;
 import dev.tenon.rollup.expression.Signature;
@@ -39,11 +39,11 @@ public record MergeFunction(
 
   public interface Intake {
     /**
-     * What a record with these arguments contributes, if anything.
+     * Writes the value and the rank that a record with these arguments contributes, or nothing.
      *
      * @throws TenonException if the arguments do not suit the function
      */
-    @Nullable Contribution contribute(Arguments arguments, Origin origin);
+    void contribute(Arguments arguments, ByteWriter out);
   }
 
   MergeFunction with(ArrivalOrder.Use newArrival) {

@@ -73,7 +73,7 @@ public final class MergeFunctions {
                   .finishedInKsqlDb(
                       "The sum, in the type of `x`, so integers wrap; 0 if there is no number.",
                       TypedSums::sum),
-              Intakes.checked(arguments -> arguments.number(0)),
+              Intakes::number,
               (modifiers, pages) -> new Sum(false),
               DISTINCT),
           define(
@@ -84,7 +84,7 @@ public final class MergeFunctions {
                   .finishedInKsqlDb(
                       "The mean, as a `DOUBLE`; 0 if there is no number.",
                       (mean, type) -> TypedSums.mean(mean)),
-              Intakes.checked(arguments -> arguments.number(0)),
+              Intakes::number,
               (modifiers, pages) -> new Sum(true),
               DISTINCT),
           define(
@@ -189,7 +189,7 @@ public final class MergeFunctions {
               "STDDEV_SAMPLE(x)",
               "The sample standard deviation; 0 for fewer than two numbers.",
               gives(Simple.DOUBLE).fromNumbers(),
-              Intakes.checked(arguments -> arguments.number(0)),
+              Intakes::number,
               (modifiers, pages) -> new Moments(Moments.Statistic.DEVIATION)),
           define(
               "STDDEV_SAMP(x)",
@@ -199,7 +199,7 @@ public final class MergeFunctions {
                   .accumulatedInKsqlDb(
                       "The sample variance: the square of STDDEV_SAMPLE.",
                       (modifiers, pages) -> new Moments(Moments.Statistic.VARIANCE)),
-              Intakes.checked(arguments -> arguments.number(0)),
+              Intakes::number,
               (modifiers, pages) -> new Moments(Moments.Statistic.DEVIATION)),
           define(
               "CORRELATION(x, y)",
@@ -300,7 +300,7 @@ public final class MergeFunctions {
   private static BiFunction<Modifiers, Pages, Accumulator> picking(Preference preference) {
     return (modifiers, pages) ->
         modifiers.eachField()
-            ? new PickFields(preference, modifiers.ignoreNulls())
+            ? new PickFields(preference, modifiers.ignoreNulls(), pages)
             : new Pick(preference);
   }
 }

@@ -1,7 +1,6 @@
 package dev.tenon.rollup.merge;
 
 import dev.tenon.rollup.data.value.ArrayValue;
-import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.SortOrder;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.state.StoredOrder;
@@ -55,9 +54,8 @@ public record Modifiers(
 
     @Override
     public int compareLeading(byte[] array, int start, int end, Contribution probe) {
-      Value storedTerm =
-          Encoding.valueAt(array, Encoding.skip(array, start) + Encoding.SIZED_HEADER_BYTES);
-      return directions.get(0).compare(storedTerm, ((ArrayValue) probe.rank()).get(0));
+      return Contribution.compareFirstTerms(
+          Contribution.storedAt(array, start), probe, directions.get(0));
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.tenon.rollup.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.Origin;
@@ -8,8 +10,18 @@ import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.Value;
 import org.jspecify.annotations.Nullable;
 
-/** An accumulator that holds one contribution or none. Stored as a byte, 0 or 1, and that many. */
+/**
+ * An accumulator that holds one contribution or none. Columns that one record won share its origin,
+ * and mostly its rank: a first byte says what is stored, and the rest is the previous column's.
+ */
 abstract class OneContribution implements Accumulator {
+  private static final int NONE = 0;
+  private static final int WHOLE = 1;
+
+  // Recomputing has the 2.
+  private static final int VALUE_AND_RANK = 3;
+  private static final int VALUE = 4;
+
   @Nullable Contribution held;
 
   @Override
@@ -34,14 +46,46 @@ abstract class OneContribution implements Accumulator {
 
   @Override
   public void load(ByteReader in) {
-    held = in.readByte() == 0 ? null : Contribution.CODEC.read(in);
+    var unused = load(in, null);
+  }
+
+  /** Returns what it holds, or else {@code previous}: what the group's last such function did. */
+  final @Nullable Contribution load(ByteReader in, @Nullable Contribution previous) {
+    int form = in.readByte();
+    if (form == NONE) {
+      held = null;
+      return previous;
+    }
+    held =
+        form == WHOLE
+            ? Contribution.CODEC.read(in)
+            : requireNonNull(previous).readSibling(in, form == VALUE);
+    return held;
   }
 
   @Override
   public void store(ByteWriter out) {
-    out.writeByte(held == null ? 0 : 1);
-    if (held != null) {
-      Contribution.CODEC.write(held, out);
+    var unused = store(out, null);
+  }
+
+  /** Returns what {@link #load} will. */
+  final @Nullable Contribution store(ByteWriter out, @Nullable Contribution previous) {
+    if (held == null) {
+      out.writeByte(NONE);
+      return previous;
     }
+    int form =
+        previous == null || !held.isSiblingOf(previous)
+            ? WHOLE
+            : held.hasRankOf(previous) ? VALUE : VALUE_AND_RANK;
+    out.writeByte(form);
+    held.writeValue(out);
+    if (form != VALUE) {
+      held.writeRank(out);
+    }
+    if (form == WHOLE) {
+      held.writeOrigin(out);
+    }
+    return held;
   }
 }

@@ -1,7 +1,5 @@
 package dev.tenon.rollup.merge;
 
-import dev.tenon.rollup.data.value.Rank;
-import dev.tenon.rollup.data.value.ValueOrder;
 import dev.tenon.rollup.state.StoredOrder;
 
 /** Which of two contributions is picked: the one that comes first. Ties go to the later record. */
@@ -15,20 +13,21 @@ enum Preference implements StoredOrder<Contribution> {
   public int compare(Contribution left, Contribution right) {
     int order =
         switch (this) {
-          case GREATEST_VALUE -> ValueOrder.compare(right.value(), left.value());
-          case LEAST_VALUE -> ValueOrder.compare(left.value(), right.value());
-          case GREATEST_RANK -> Rank.compare(right.rank(), left.rank());
-          case LEAST_RANK -> Rank.compare(left.rank(), right.rank());
+          case GREATEST_VALUE -> Contribution.compareValues(right, left);
+          case LEAST_VALUE -> Contribution.compareValues(left, right);
+          case GREATEST_RANK -> Contribution.compareRanks(right, left);
+          case LEAST_RANK -> Contribution.compareRanks(left, right);
         };
     return order != 0 ? order : Contribution.byOrigin(right, left);
   }
 
   @Override
   public int compareLeading(byte[] array, int start, int end, Contribution probe) {
+    Contribution stored = Contribution.storedAt(array, start);
     int ascending =
         isByRank()
-            ? Rank.compare(Contribution.rankAt(array, start), probe.rank())
-            : ValueOrder.compareAt(array, start, probe.value());
+            ? Contribution.compareRanks(stored, probe)
+            : Contribution.compareValues(stored, probe);
     return this == LEAST_VALUE || this == LEAST_RANK ? ascending : -ascending;
   }
 

@@ -64,7 +64,7 @@ final class Sum implements Accumulator.Reversible {
 
   private void apply(NumberValue number, int sign) {
     count += sign;
-    decimals += number instanceof DecimalValue decimal && decimal.value().scale() != 0 ? sign : 0;
+    decimals += number instanceof DecimalValue decimal && decimal.scale() != 0 ? sign : 0;
     floats += number instanceof FloatValue ? sign : 0;
     if (number.isFinite()) {
       NumberValue exact =
@@ -122,7 +122,7 @@ final class Sum implements Accumulator.Reversible {
   @Override
   public void store(ByteWriter out) {
     out.writeVarint(count);
-    total.writeTo(out);
+    Encoding.write(total, out);
     out.writeVarint(decimals);
     out.writeVarint(floats);
     if (floats != 0) {

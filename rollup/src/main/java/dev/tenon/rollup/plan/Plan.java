@@ -83,10 +83,8 @@ public sealed interface Plan {
       if (row instanceof Tombstone) {
         return null;
       }
-      Tuple contributions = grouping.contribute(row);
-      return provenance == null
-          ? contributions
-          : Tuple.concat(contributions, Tuple.of(provenance.origins().evaluate(row)));
+      return grouping.contribute(
+          row, provenance == null ? null : provenance.origins().evaluate(row));
     }
   }
 

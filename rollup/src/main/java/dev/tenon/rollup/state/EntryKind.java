@@ -19,7 +19,10 @@ public enum EntryKind {
   /** The format of a job's entries. Those of the first release have no such entry. */
   FORMAT(0x76),
   /** Followed by the number of a piece of a stage's unfinished changes. */
-  BACKLOG(0x77);
+  BACKLOG(0x77),
+
+  /** The names that the rows give by number. */
+  FIELD_NAMES(0x78);
 
   private final byte mark;
 

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.FieldNames;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,17 @@ public final class Pages {
     }
     buffer.clear();
     return buffer;
+  }
+
+  public FieldNames fieldNames() {
+    return state.fieldNames();
+  }
+
+  /** As {@link State#noteFieldNames}, if the key is stored at all. */
+  public void noteFieldNames(Document document) {
+    if (state instanceof State stored) {
+      stored.noteFieldNames(document, owner);
+    }
   }
 
   long allocate() {

@@ -1,6 +1,7 @@
 package dev.tenon.rollup.state;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.value.Document;
 
 /** One shard of one operator's entries. It has one writer at a time. */
 public interface State extends StateReader {
@@ -15,4 +16,7 @@ public interface State extends StateReader {
   void put(byte[] key, ByteWriter value, int spareBytes);
 
   void delete(byte[] key);
+
+  /** Says that a row spells some of this document's names, which may earn them numbers. */
+  default void noteFieldNames(Document document, byte[] rowKey) {}
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.TenonException;
+import dev.tenon.rollup.data.value.FieldNames;
+import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.state.State;
 import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.store.log.ChangeSink;
@@ -57,6 +59,22 @@ public final class Shard implements State {
   private final ReadWriteLock access = new ReentrantReadWriteLock();
   private final EntryTable table;
   private final DirtyKeys dirty;
+
+  private final StateReader lockedReader =
+      new StateReader() {
+        @Override
+        public byte @Nullable [] get(byte[] key) {
+          return table.get(key);
+        }
+
+        @Override
+        public FieldNames fieldNames() {
+          return fieldNames;
+        }
+      };
+
+  /** What the entry {@link EntryKind#FIELD_NAMES} holds, or held when the shard was freed. */
+  private volatile FieldNames fieldNames = FieldNames.NONE;
 
   // Not volatile: a thread only asks whether it is the writer itself, which no stale value says.
   private @Nullable Thread writer;
@@ -120,7 +138,7 @@ public final class Shard implements State {
     access.readLock().lock();
     try {
       requireOpen();
-      return work.apply(table::get);
+      return work.apply(lockedReader);
     } finally {
       access.readLock().unlock();
     }
@@ -149,6 +167,18 @@ public final class Shard implements State {
       newlyDirty++;
       newlyDirtyBytes += DirtyKeys.ENTRY_COST_BYTES + key.length + value.size();
     }
+    if (key.length == 1 && EntryKind.FIELD_NAMES.isKindOf(key)) {
+      readFieldNames();
+    }
+  }
+
+  @Override
+  public FieldNames fieldNames() {
+    return fieldNames;
+  }
+
+  private void readFieldNames() {
+    fieldNames = FieldNames.read(table.get(EntryKind.FIELD_NAMES.key()));
   }
 
   @Override
@@ -374,7 +404,12 @@ public final class Shard implements State {
     return table;
   }
 
-  void publishUsage() {
+  void finishRecovery() {
+    readFieldNames();
+    publishUsage();
+  }
+
+  private void publishUsage() {
     MapSize load = table.load();
     long bytes = table.bytes();
     // An entry that is put many times is copied once.

@@ -78,7 +78,7 @@ public final class Store implements AutoCloseable {
       }
       throw e;
     }
-    spaces.shards().forEach(Shard::publishUsage);
+    spaces.shards().forEach(Shard::finishRecovery);
     spaces.dropEmpty();
     epoch.startAfter(folder.log().durable());
     return new Store(

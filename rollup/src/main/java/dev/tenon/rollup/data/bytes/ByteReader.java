@@ -75,6 +75,10 @@ public final class ByteReader {
   }
 
   public long readVarint() {
+    return array[position] >= 0 ? array[position++] : readLongVarint();
+  }
+
+  private long readLongVarint() {
     long value = 0;
     for (int shift = 0; ; shift += 7) {
       byte next = array[position++];

@@ -96,13 +96,23 @@ public final class ByteWriter {
   }
 
   public void writeVarint(long value) {
+    if ((value & ~0x7FL) == 0) {
+      writeByte((int) value);
+    } else {
+      writeLongVarint(value);
+    }
+  }
+
+  private void writeLongVarint(long value) {
     reserve(10);
     long rest = value;
+    int end = size;
     while ((rest & ~0x7FL) != 0) {
-      array[size++] = (byte) (rest | 0x80);
+      array[end++] = (byte) (rest | 0x80);
       rest >>>= 7;
     }
-    array[size++] = (byte) rest;
+    array[end] = (byte) rest;
+    size = end + 1;
   }
 
   /** Zigzag: small negative numbers stay short. */

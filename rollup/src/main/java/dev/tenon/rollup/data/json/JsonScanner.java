@@ -1,7 +1,6 @@
 package dev.tenon.rollup.data.json;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
@@ -12,6 +11,7 @@ import dev.tenon.rollup.data.value.NumberValue;
 import dev.tenon.rollup.data.value.Numbers;
 import dev.tenon.rollup.data.value.Utf8;
 import java.util.HexFormat;
+import java.util.stream.LongStream;
 
 /** A position in JSON text, and the reading of its strings, numbers and literals. */
 final class JsonScanner {
@@ -19,6 +19,8 @@ final class JsonScanner {
 
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, power -> 10 * power).limit(Long.BYTES + 1).toArray();
   private static final int PLAIN_STRING_BYTES = 128;
   private static final int REPLACEMENT_CHARACTER = 0xFFFD;
 
@@ -169,9 +171,14 @@ final class JsonScanner {
     if (beyond <= 0) {
       return ByteReader.longAt(text, start);
     }
-    return beyond == Long.BYTES || beyond > start
-        ? 0
-        : ByteReader.longAt(text, start - beyond) >>> (Byte.SIZE * beyond);
+    return beyond == Long.BYTES ? 0 : lastBytes(Long.BYTES - beyond);
+  }
+
+  private long lastBytes(int count) {
+    return text.length >= Long.BYTES
+        ? ByteReader.longAt(text, text.length - Long.BYTES) >>> -(Byte.SIZE * count)
+        : ByteReader.lowBytesAt(text, text.length - count, count)
+            & ((1L << (Byte.SIZE * count)) - 1);
   }
 
   /** Reads the string whose opening quote has been taken. */
@@ -233,12 +240,7 @@ final class JsonScanner {
     ByteWriter unescaped = new ByteWriter();
     unescaped.writeBytes(text, start, position - start);
     while (text[position++] == '\\') {
-      int codePoint = readEscape();
-      if (codePoint < 0x80) {
-        unescaped.writeByte(codePoint);
-      } else {
-        unescaped.writeBytes(Character.toString(codePoint).getBytes(UTF_8));
-      }
+      Utf8.write(readEscape(), unescaped);
       int run = position;
       skipUnescaped();
       unescaped.writeBytes(text, run, position - run);
@@ -249,13 +251,15 @@ final class JsonScanner {
   }
 
   private int readEscape() {
-    int letter = current();
-    int index = "\"\\/bfnrtu".indexOf(letter);
+    if (takeExactly('u')) {
+      return readUnicodeEscape();
+    }
+    int index = "\"\\/bfnrt".indexOf(current());
     if (index < 0) {
       throw broken("an escape such as \\n");
     }
     position++;
-    return letter == 'u' ? readUnicodeEscape() : "\"\\/\b\f\n\r\t".charAt(index);
+    return "\"\\/\b\f\n\r\t".charAt(index);
   }
 
   /** Half a surrogate pair is valid JSON but cannot be UTF-8, so it is replaced. */
@@ -275,10 +279,11 @@ final class JsonScanner {
   private char readHexUnit() {
     int unit = 0;
     for (int i = 0; i < 4; i++, position++) {
-      if (!HexFormat.isHexDigit(current())) {
+      int digit = current();
+      if (!HexFormat.isHexDigit(digit)) {
         throw broken("four hexadecimal digits");
       }
-      unit = unit << 4 | HexFormat.fromHexDigit(current());
+      unit = unit << 4 | HexFormat.fromHexDigit(digit);
     }
     return (char) unit;
   }
@@ -317,14 +322,29 @@ final class JsonScanner {
   private long readDigits(long leading) {
     long value = leading;
     int end = position;
-    for (; end < text.length && text[end] >= '0' && text[end] <= '9'; end++) {
-      value = 10 * value + (text[end] - '0');
-    }
+    int count;
+    do {
+      long digits = wordAt(end) ^ (ONES * '0');
+      // A byte is no digit if it is over 9. A carry only spoils the bytes after such a one.
+      count = Long.numberOfTrailingZeros((digits | (digits + ONES * 0x76)) & HIGH_BITS) / Byte.SIZE;
+      value =
+          count == 0
+              ? value
+              : value * POWERS_OF_TEN[count] + valueOf(digits << -(Byte.SIZE * count));
+      end += count;
+    } while (count == Long.BYTES);
     if (end == position) {
       throw broken("a digit");
     }
     position = end;
     return value;
+  }
+
+  /** Of eight digits, the first in the lowest byte. Neighbours are joined in twos, then fours. */
+  private static long valueOf(long digits) {
+    long twos = (10 * digits + (digits >>> 8)) & 0x00FF00FF00FF00FFL;
+    long fours = (100 * twos + (twos >>> 16)) & 0x0000FFFF0000FFFFL;
+    return (10_000 * fours + (fours >>> 32)) & 0xFFFFFFFFL;
   }
 
   private boolean writeLargeNumber(int start, ByteWriter out) {

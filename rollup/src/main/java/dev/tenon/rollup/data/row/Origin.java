@@ -73,6 +73,43 @@ public record Origin(int input, int generation, int partition, long offset, int 
     return value instanceof BytesValue bytes ? read(new ByteReader(bytes.toByteArray())) : null;
   }
 
+  /** Moves past an origin, and returns where it starts. */
+  public static int pass(ByteReader in) {
+    int start = in.position();
+    in.skip(endOf(in.array(), start) - start);
+    return start;
+  }
+
+  /** Writes the origin that starts there, as it is. */
+  public static void copy(byte[] array, int start, ByteWriter out) {
+    out.writeBytes(array, start, endOf(array, start) - start);
+  }
+
+  private static int endOf(byte[] array, int start) {
+    if (array[start] % 2 == 0 && start + Long.BYTES <= array.length) {
+      // Most are three varints within eight bytes. Each ends in a byte without its high bit.
+      long ends = ~ByteReader.longAt(array, start) & 0x8080808080808080L;
+      ends &= ends - 1;
+      ends &= ends - 1;
+      if (ends != 0) {
+        return start + Long.numberOfTrailingZeros(ends) / Byte.SIZE + 1;
+      }
+    }
+    int end = start;
+    for (int varints = array[start] % 2 == 0 ? 3 : 5; varints > 0; end++) {
+      varints -= ~array[end] >>> 31;
+    }
+    return end;
+  }
+
+  /** The input of the origin that starts there. */
+  public static int inputAt(byte[] array, int start) {
+    return (array[start] >= 0
+            ? array[start]
+            : new ByteReader(array, start, array.length).readCount())
+        / 2;
+  }
+
   public static Origin read(ByteReader in) {
     int first = in.readCount();
     int partition = in.readCount() - 1;

@@ -4,7 +4,7 @@ import dev.tenon.rollup.data.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /** Values in numbered slots, which is all that an expression sees. Immutable. */
-public sealed interface Row permits DocumentRow, TableWrite, Tombstone, Tuple {
+public sealed interface Row permits DocumentRow, EncodedRow, LazyRow, TableWrite, Tombstone, Tuple {
   Value get(int slot);
 
   int width();

@@ -50,12 +50,16 @@ public final class RowCodec {
   private RowCodec() {}
 
   public static void writeTuple(Tuple tuple, ByteWriter out) {
-    out.writeVarint(tuple.width());
-    tuple.origin().writeTo(out);
-    out.writeLong(tuple.eventTimeMicros());
+    writeTupleHead(tuple, out);
     for (Value value : tuple.values()) {
       value.writeTo(out);
     }
+  }
+
+  private static void writeTupleHead(Row row, ByteWriter out) {
+    out.writeVarint(row.width());
+    row.origin().writeTo(out);
+    out.writeLong(row.eventTimeMicros());
   }
 
   public static Tuple readTuple(ByteReader in) {
@@ -92,6 +96,11 @@ public final class RowCodec {
       out.writeByte(TUPLE);
       writeTuple(tuple, out);
       writeCause(tuple.cause(), out);
+    } else if (row instanceof EncodedRow encoded) {
+      out.writeByte(TUPLE);
+      writeTupleHead(encoded, out);
+      encoded.writeValues(out);
+      writeCause(encoded.cause(), out);
     } else if (row instanceof DocumentRow document) {
       out.writeByte(DOCUMENT);
       writeLabelled(document, out);

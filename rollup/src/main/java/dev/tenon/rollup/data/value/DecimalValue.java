@@ -10,14 +10,34 @@ import org.jspecify.annotations.Nullable;
 public final class DecimalValue extends NumberValue {
   private static final int MOST_ZEROS_WRITTEN_OUT = 40;
 
-  private final BigDecimal value;
+  /** Null for a small one, as amounts of money are: those are added and stored without it. */
+  private final @Nullable BigDecimal large;
+
+  final long unscaled;
+  final byte scale;
 
   public DecimalValue(BigDecimal value) {
-    this.value = value;
+    large = value;
+    unscaled = 0;
+    scale = 0;
+  }
+
+  DecimalValue(long unscaled, byte scale) {
+    large = null;
+    this.unscaled = unscaled;
+    this.scale = scale;
   }
 
   public BigDecimal value() {
-    return value;
+    return large != null ? large : BigDecimal.valueOf(unscaled, scale);
+  }
+
+  public int scale() {
+    return large != null ? large.scale() : scale;
+  }
+
+  boolean isSmall() {
+    return large == null;
   }
 
   @Override
@@ -27,16 +47,24 @@ public final class DecimalValue extends NumberValue {
 
   @Override
   public double toDouble() {
-    return value.doubleValue();
+    return value().doubleValue();
   }
 
   @Override
   public BigDecimal toDecimal() {
-    return value;
+    return value();
   }
 
   @Override
   public void writeTo(ByteWriter out) {
+    if (large == null) {
+      Encoding.writeSmallDecimal(out, unscaled, scale);
+    } else {
+      write(large, out);
+    }
+  }
+
+  private static void write(BigDecimal value, ByteWriter out) {
     BigInteger unscaled = value.unscaledValue();
     if (unscaled.bitLength() < Long.SIZE && value.scale() == (byte) value.scale()) {
       Encoding.writeSmallDecimal(out, unscaled.longValue(), value.scale());
@@ -50,6 +78,7 @@ public final class DecimalValue extends NumberValue {
 
   @Override
   public String toString() {
+    BigDecimal value = value();
     int zeros = Math.max(-value.scale(), value.scale() - value.precision());
     boolean readableBack = value.precision() - value.scale() <= Limits.NUMBER_DIGITS;
     return zeros <= MOST_ZEROS_WRITTEN_OUT && readableBack
@@ -59,13 +88,11 @@ public final class DecimalValue extends NumberValue {
 
   @Override
   public boolean equals(@Nullable Object object) {
-    return object instanceof DecimalValue other
-        && value.compareTo(other.value) == 0
-        && value.scale() == other.value.scale();
+    return object instanceof DecimalValue other && value().equals(other.value());
   }
 
   @Override
   public int hashCode() {
-    return value.hashCode();
+    return value().hashCode();
   }
 }

@@ -83,13 +83,35 @@ public final class Encoding {
     }
     return 1
         + Long.BYTES
-        + (value instanceof DecimalValue exact ? exact.value().precision() / 2 : 0);
+        + (value instanceof DecimalValue exact && !exact.isSmall()
+            ? exact.value().precision() / 2
+            : 0);
   }
 
   public static Value read(ByteReader in) {
+    return valueAt(in.array(), pass(in));
+  }
+
+  /** Moves past a value, and returns where it starts. */
+  public static int pass(ByteReader in) {
     int start = in.position();
     in.skip(skip(in.array(), start) - start);
-    return valueAt(in.array(), start);
+    return start;
+  }
+
+  public static boolean isAbsent(byte[] array, int position) {
+    return array[position] == ABSENT;
+  }
+
+  public static boolean isText(byte[] array, int position) {
+    return array[position] < 0 || array[position] == TEXT;
+  }
+
+  /** Whether two values have the same bytes. */
+  public static boolean areSame(byte[] left, int leftStart, byte[] right, int rightStart) {
+    int size = skip(left, leftStart) - leftStart;
+    return size == skip(right, rightStart) - rightStart
+        && Fields.sameBytes(left, leftStart, right, rightStart, size);
   }
 
   /** The value at {@code position}. It may be a view of {@code array}, which must never change. */
@@ -101,7 +123,7 @@ public final class Encoding {
     }
     if (tag >= SMALL_DECIMAL) {
       long unscaled = ByteReader.lowBytesAt(array, start + 1, tag - SMALL_DECIMAL);
-      return new DecimalValue(BigDecimal.valueOf(unscaled, array[start]));
+      return new DecimalValue(unscaled, array[start]);
     }
     if (tag >= INT) {
       return new IntValue(ByteReader.lowBytesAt(array, start, tag - INT));
@@ -144,14 +166,27 @@ public final class Encoding {
   }
 
   /** For loops over values of many kinds, where each {@link Value#writeTo} is a slow call. */
-  static void write(Value value, ByteWriter out) {
+  public static void write(Value value, ByteWriter out) {
     if (value instanceof TextValue text) {
       writeText(out, text.array, text.start, text.end);
     } else if (value instanceof IntValue integer) {
       writeInt(out, integer.value());
+    } else if (value == Missing.ABSENT) {
+      out.writeByte(ABSENT);
+    } else if (value instanceof DecimalValue decimal) {
+      decimal.writeTo(out);
     } else {
       value.writeTo(out);
     }
+  }
+
+  static byte[] bytesOf(IntValue integer) {
+    byte[] bytes = new byte[1 + significantBytes(integer.value())];
+    bytes[0] = (byte) (INT + bytes.length - 1);
+    for (int i = 1; i < bytes.length; i++) {
+      bytes[i] = (byte) (integer.value() >> (Byte.SIZE * (i - 1)));
+    }
+    return bytes;
   }
 
   /** With no room to spare. */
@@ -163,7 +198,7 @@ public final class Encoding {
   }
 
   /** Writes the value at {@code position} as it is. */
-  static void copy(byte[] array, int position, ByteWriter out) {
+  public static void copy(byte[] array, int position, ByteWriter out) {
     out.writeBytes(array, position, skip(array, position) - position);
   }
 

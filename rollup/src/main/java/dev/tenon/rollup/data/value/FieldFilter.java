@@ -3,9 +3,9 @@ package dev.tenon.rollup.data.value;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Takes fields out of a document. It copies nothing while those that stay are all in a row. */
+/** Takes some packed fields out. It copies nothing while those that stay are all in a row. */
 public final class FieldFilter {
-  private final Document document;
+  private final BytesValue packed;
 
   /** The first unbroken run of fields that stay, and all of them once there is a second. */
   private int runStart;
@@ -14,13 +14,13 @@ public final class FieldFilter {
   private @Nullable ByteWriter copy;
   private int undecided;
 
-  public FieldFilter(Document document) {
-    this.document = document;
-    undecided = document.start;
+  public FieldFilter(BytesValue packed) {
+    this.packed = packed;
+    undecided = packed.start;
   }
 
   /** Fields must be dropped in their order. */
-  public void drop(Fields field) {
+  public void drop(PackedFields field) {
     drop(field.fieldStart, field.fieldEnd);
   }
 
@@ -29,15 +29,15 @@ public final class FieldFilter {
     undecided = end;
   }
 
-  /** The fields that were not dropped: the document itself, if none was. */
-  public Document rest() {
-    if (undecided == document.start) {
-      return document;
+  /** The fields that were not dropped. */
+  public BytesValue rest() {
+    if (undecided == packed.start) {
+      return packed;
     }
-    keepUpTo(document.end);
+    keepUpTo(packed.end);
     return copy == null
-        ? new Document(document.array, runStart, runEnd)
-        : new Document(copy.array(), 0, copy.size());
+        ? new BytesValue(packed.array, runStart, runEnd)
+        : new BytesValue(copy.array(), 0, copy.size());
   }
 
   private void keepUpTo(int end) {
@@ -50,9 +50,9 @@ public final class FieldFilter {
       return;
     }
     if (copy == null) {
-      copy = new ByteWriter(document.byteCount());
-      copy.writeBytes(document.array, runStart, runEnd - runStart);
+      copy = new ByteWriter(packed.byteCount());
+      copy.writeBytes(packed.array, runStart, runEnd - runStart);
     }
-    copy.writeBytes(document.array, undecided, end - undecided);
+    copy.writeBytes(packed.array, undecided, end - undecided);
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class FieldName {
   private final String text;
   final byte[] utf8;
-  private final boolean ascii;
+  final boolean ascii;
   private final boolean exact;
 
   private FieldName(String text, boolean exact) {

@@ -18,8 +18,11 @@ public final class Key {
   }
 
   public static Key of(Value... parts) {
-    if (parts.length == 1 && canonical(parts[0]) instanceof TextValue text) {
+    Value only = parts.length == 1 ? canonical(parts[0]) : null;
+    if (only instanceof TextValue text) {
       return new Key(Encoding.bytesOf(text));
+    } else if (only instanceof IntValue integer) {
+      return new Key(Encoding.bytesOf(integer));
     }
     ByteWriter out = new ByteWriter(32);
     for (Value part : parts) {
@@ -58,7 +61,7 @@ public final class Key {
       NumberValue integer = text.asPlainInteger();
       return integer != null ? integer : text;
     }
-    return canonicalInside(value);
+    return value instanceof IntValue ? value : canonicalInside(value);
   }
 
   /** Inside arrays and objects, text stays text. */

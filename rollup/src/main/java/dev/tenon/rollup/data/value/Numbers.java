@@ -27,14 +27,27 @@ public final class Numbers {
   public static NumberValue add(NumberValue left, NumberValue right) {
     if (left instanceof IntValue a && right instanceof IntValue b) {
       long sum = a.value() + b.value();
-      boolean overflowed = ((a.value() ^ sum) & (b.value() ^ sum)) < 0;
-      if (!overflowed) {
+      if (!overflowed(a.value(), b.value(), sum)) {
         return new IntValue(sum);
+      }
+    } else if (left instanceof DecimalValue a
+        && right instanceof DecimalValue b
+        && a.isSmall()
+        && b.isSmall()
+        && a.scale == b.scale
+        && a.scale != 0) {
+      long sum = a.unscaled + b.unscaled;
+      if (!overflowed(a.unscaled, b.unscaled, sum)) {
+        return new DecimalValue(sum, a.scale);
       }
     }
     return eitherIsFloat(left, right)
         ? new FloatValue(left.toDouble() + right.toDouble())
         : NumberValue.exact(left.toDecimal().add(right.toDecimal()));
+  }
+
+  private static boolean overflowed(long left, long right, long sum) {
+    return ((left ^ sum) & (right ^ sum)) < 0;
   }
 
   public static NumberValue negate(NumberValue number) {

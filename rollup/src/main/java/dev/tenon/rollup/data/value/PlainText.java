@@ -49,7 +49,7 @@ public final class PlainText {
       return NumberValue.exact(new BigDecimal(text.toString()));
     }
     long signed = first > text.start ? -unscaled : unscaled;
-    return scale == 0 ? new IntValue(signed) : new DecimalValue(BigDecimal.valueOf(signed, scale));
+    return scale == 0 ? new IntValue(signed) : new DecimalValue(signed, (byte) scale);
   }
 
   private static int firstDigit(TextValue text) {

@@ -1,8 +1,20 @@
 package dev.tenon.rollup.data.value;
 
+import dev.tenon.rollup.data.bytes.ByteWriter;
+
 /** Strict UTF-8: no overlong forms, no surrogates, nothing above U+10FFFF. */
 public final class Utf8 {
   private Utf8() {}
+
+  /** Writes a code point that is no surrogate. */
+  public static void write(int codePoint, ByteWriter out) {
+    int following = codePoint < 0x80 ? 0 : codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
+    out.writeByte(
+        following == 0 ? codePoint : (0xFF80 >> following) | (codePoint >> (6 * following)));
+    for (int shift = 6 * (following - 1); shift >= 0; shift -= 6) {
+      out.writeByte(0x80 | ((codePoint >> shift) & 0x3F));
+    }
+  }
 
   public static boolean isValid(byte[] bytes) {
     int position = 0;

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.rollup.api.Explanation;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.error.Limits;
 import dev.tenon.rollup.data.row.DocumentRow;
+import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Label;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.Row;
@@ -72,7 +74,11 @@ final class GroupRow {
   private final Plan.Aggregation plan;
   private final Pages pages = new Pages();
   private final long[] records;
-  private final Origin[] latest;
+
+  /** Of each input's latest record. Where it is null, that is as {@link #loaded} has it. */
+  private final @Nullable Origin[] latest;
+
+  private final int[] latestStarts;
   private final SortedBag<Long> listed = new SortedBag<>(FINGERPRINTS, Long::compare, pages);
   final Group group;
   private final Set<Integer> requiredInputs;
@@ -84,10 +90,14 @@ final class GroupRow {
   private final ByteWriter out = new ByteWriter();
   private Key key = Exchange.ONLY_ROW;
   private byte[] entryKey = key.bytes();
+  private byte[] loaded = {};
   private @Nullable DocumentRow cause;
   private boolean listsMembers;
   private boolean visible;
   private long eventTimeMicros;
+
+  /** At most how large the group is. It spares a small one the count. */
+  private long mostBytes;
 
   GroupRow(Plan.Aggregation plan, int inputs) {
     this.plan = plan;
@@ -96,6 +106,7 @@ final class GroupRow {
     typedKey = new Value[plan.view() == null ? plan.grouping().keys().size() : 0];
     records = new long[goesByArrival ? 1 : inputs];
     latest = new Origin[records.length];
+    latestStarts = new int[records.length];
     group = new Group(plan.grouping(), plan.retractingInputs(), pages);
   }
 
@@ -121,21 +132,25 @@ final class GroupRow {
     cause = null;
     listsMembers = !plan.retractingInputs().isEmpty() && key.isNull();
     pages.moveTo(state, entryKey);
+    mostBytes = entry == null ? 0 : Pages.wereEverUsed(entry) ? Limits.ROW_BYTES : entry.length;
     if (entry == null) {
       visible = false;
       eventTimeMicros = Long.MIN_VALUE;
       Arrays.fill(records, 0);
+      Arrays.fill(latest, Origin.NONE);
       Arrays.fill(typedKey, Missing.NULL);
       group.reset();
       listed.reset();
       return;
     }
+    loaded = entry;
     ByteReader in = new ByteReader(entry);
     visible = in.readByte() == 1;
     eventTimeMicros = in.readLong();
     for (int input = 0; input < records.length; input++) {
       records[input] = in.readVarint();
-      latest[input] = records[input] == 0 ? Origin.NONE : Origin.read(in);
+      latest[input] = records[input] == 0 ? Origin.NONE : null;
+      latestStarts[input] = records[input] == 0 ? 0 : Origin.pass(in);
     }
     for (int part = 0; part < typedKey.length; part++) {
       typedKey[part] = Encoding.read(in);
@@ -157,9 +172,14 @@ final class GroupRow {
     return verdict.failures();
   }
 
+  /** As {@link Group#passedLimit}. */
+  @Nullable String passedLimit() {
+    return mostBytes <= Limits.FIELDS_PER_ROW ? null : group.passedLimit();
+  }
+
   /** Saves a window, unless {@code record} has made it too large and so is a dead letter. */
   boolean saveWindow(Row record, Operator.Context context) {
-    String passedLimit = group.passedLimit();
+    String passedLimit = passedLimit();
     if (passedLimit != null) {
       context.reject(record, passedLimit);
       return false;
@@ -176,8 +196,11 @@ final class GroupRow {
     out.writeLong(eventTimeMicros);
     for (int input = 0; input < records.length; input++) {
       out.writeVarint(records[input]);
-      if (records[input] != 0) {
-        latest[input].writeTo(out);
+      Origin origin = latest[input];
+      if (records[input] != 0 && origin != null) {
+        origin.writeTo(out);
+      } else if (records[input] != 0) {
+        Origin.copy(loaded, latestStarts[input], out);
       }
     }
     for (Value part : typedKey) {
@@ -208,7 +231,7 @@ final class GroupRow {
    * @param arrival its place among its key's records, where ties go by that
    */
   void add(Row arrived, long arrival) {
-    Row contributions = numbered(arrived, arrival);
+    EncodedRow contributions = numbered(arrived, arrival);
     for (int part = 0; part < typedKey.length; part++) {
       typedKey[part] = contributions.get(part);
     }
@@ -216,31 +239,34 @@ final class GroupRow {
     countRecords(contributions, 1);
     eventTimeMicros = Math.max(eventTimeMicros, contributions.eventTimeMicros());
     group.add(contributions);
+    mostBytes += contributions.end();
     if (listsMembers && mayBeRetracted(contributions)) {
       listed.add(fingerprint(contributions));
     }
   }
 
   /** A table's rows all get one origin, since a retraction must bring the one that was added. */
-  private Row numbered(Row arrived, long arrival) {
+  private EncodedRow numbered(Row arrived, long arrival) {
+    EncodedRow row = EncodedRow.of(arrived);
     if (!goesByArrival) {
-      return arrived;
+      return row;
     }
     Origin origin =
         plan.retractingInputs().isEmpty() ? new Origin(0, 0, 0, arrival, 0) : Origin.NONE;
-    return new Tuple(
-        ((Tuple) arrived).values(), origin, Math.max(0, arrived.eventTimeMicros()), null);
+    return new EncodedRow(
+        row.array(), row.end(), row.width(), origin, Math.max(0, row.eventTimeMicros()), null);
   }
 
   /** Takes in a later session of the same key. */
   void absorb(GroupRow later) {
     eventTimeMicros = Math.max(eventTimeMicros, later.eventTimeMicros);
     records[0] += later.records[0];
+    mostBytes += later.mostBytes;
     group.absorb(later.group);
   }
 
   void retract(Row arrived) {
-    Row contributions = numbered(arrived, 0);
+    EncodedRow contributions = numbered(arrived, 0);
     boolean wasListed = !listed.isEmpty() && listed.remove(fingerprint(contributions));
     if (wasListed == listsMembers && mayHold(contributions)) {
       countRecords(contributions, -1);
@@ -289,7 +315,7 @@ final class GroupRow {
 
   /** Remembers a record that did not fit, so that its retraction does nothing. */
   void refuse(Row arrived) {
-    Row contributions = numbered(arrived, 0);
+    EncodedRow contributions = numbered(arrived, 0);
     if (!listsMembers && mayBeRetracted(contributions)) {
       listed.add(fingerprint(contributions));
     }
@@ -299,12 +325,10 @@ final class GroupRow {
     return plan.retractingInputs().contains(contributions.origin().input());
   }
 
-  private static long fingerprint(Row contributions) {
+  private static long fingerprint(EncodedRow contributions) {
     ByteWriter out = new ByteWriter();
     contributions.origin().writeTo(out);
-    for (int slot = 0; slot < contributions.width(); slot++) {
-      contributions.get(slot).writeTo(out);
-    }
+    contributions.writeValues(out);
     return Key.ofBytes(out.toByteArray()).fingerprint();
   }
 
@@ -425,6 +449,14 @@ final class GroupRow {
   }
 
   Explanation.@Nullable Contributor contributor(int input) {
-    return records[input] == 0 ? null : new Explanation.Contributor(records[input], latest[input]);
+    if (records[input] == 0) {
+      return null;
+    }
+    Origin origin = latest[input];
+    return new Explanation.Contributor(
+        records[input],
+        origin != null
+            ? origin
+            : Origin.read(new ByteReader(loaded, latestStarts[input], loaded.length)));
   }
 }

@@ -1,6 +1,9 @@
 package dev.tenon.rollup.store.map;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.data.bytes.Prefetch;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import net.openhft.chronicle.core.Memory;
 import net.openhft.chronicle.core.OS;
@@ -21,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * tier:  hash table of (part of the hash, chunk number) | counters | a bit for each used chunk | chunks
  * </pre>
  *
- * The map stays as Chronicle would have left it. Chronicle removes entries, places large ones, and
- * takes over a segment that has outgrown its first tier.
+ * The map stays as Chronicle would have left it. Chronicle takes over a segment that has outgrown
+ * its first tier.
  */
 final class ChronicleLayout {
   private static final Memory MEMORY = OS.memory();
@@ -38,9 +41,11 @@ final class ChronicleLayout {
   private final long firstSegment;
   private final long usedBitsOffset;
   private final long chunksOffset;
-  private final int chunkBits;
+  private final Segment[] segments;
+  private long peakBytes;
+  private int placedSincePrefetch;
 
-  /** The size of its chunks must be a power of two. */
+  /** The map must be empty, and the size of its chunks a power of two. */
   ChronicleLayout(ChronicleMap<?, ?> chronicle) {
     map = (VanillaChronicleHash<?, ?, ?, ?>) chronicle;
     table = map.hashLookup;
@@ -50,7 +55,18 @@ final class ChronicleLayout {
     firstSegment = map.segmentBaseAddr(0);
     usedBitsOffset = map.tierHashLookupOuterSize + VanillaChronicleHash.TIER_COUNTERS_AREA_SIZE;
     chunksOffset = usedBitsOffset + map.tierFreeListOuterSize + map.tierEntrySpaceInnerOffset;
-    chunkBits = Long.numberOfTrailingZeros(map.chunkSize);
+    segments = new Segment[map.actualSegments];
+    Arrays.setAll(
+        segments,
+        index ->
+            new Segment(
+                table,
+                headerOf(index),
+                firstTier(index),
+                addressOf(firstTier(index), 0),
+                Long.numberOfTrailingZeros(map.chunkSize),
+                map.maxEntriesPerHashLookup,
+                usedChunksOf(firstTier(index))));
   }
 
   @Nullable ChronicleEntry find(HashedKey key) {
@@ -76,109 +92,87 @@ final class ChronicleLayout {
       for (long chunk = used.nextUsed(0); chunk != UsedChunks.NONE; ) {
         ChronicleEntry entry = new ChronicleEntry(addressOf(tier, chunk));
         visitor.accept(entry);
-        chunk = used.nextUsed(chunk + chunksFor(entry.occupiedBytes()));
+        chunk = used.nextUsed(chunk + segments[segment].chunksFor(entry.occupiedBytes()));
       }
     }
   }
 
-  /**
-   * Gives the key an entry with this room, in the lowest chunks that are free. Returns false, and
-   * changes nothing, if that is for Chronicle to do.
-   *
-   * @param former the key's entry, whose chunks it frees
-   */
+  /** As {@link Segment#place}. */
   boolean place(HashedKey key, @Nullable ChronicleEntry former, int roomBytes, EntryValue content) {
-    int segment = splitting.segmentIndex(key.hash());
-    long header = headerOf(segment);
-    long entries = HEADERS.entries(header) + (former == null ? 1 : 0);
-    int length = chunksFor(ChronicleEntry.bytesFor(key.bytes().length, roomBytes));
-    int formerLength = former == null ? 0 : chunksFor(former.occupiedBytes());
-    if (HEADERS.nextTierIndex(header) != 0
-        || entries > map.maxEntriesPerHashLookup
-        || Math.max(length, formerLength) > UsedChunks.LONGEST_RUN) {
-      return false;
-    }
-    long tier = firstTier(segment);
-    UsedChunks used = usedChunksOf(tier);
-    long lowestFree = HEADERS.lowestPossiblyFreeChunk(header);
-    long chunk = used.nextFree(lowestFree, length);
-    if (chunk == UsedChunks.NONE) {
-      return false;
-    }
-    long firstHole = used.nextFree(lowestFree, 1);
-    lowestFree = firstHole < chunk ? firstHole : chunk + length;
-    used.flip(chunk, length);
-    long formerChunk = UsedChunks.NONE;
-    if (former != null) {
-      formerChunk = (former.start() - addressOf(tier, 0)) >>> chunkBits;
-      used.flip(formerChunk, formerLength);
-      lowestFree = Math.min(lowestFree, formerChunk);
-    }
-    ChronicleEntry.write(addressOf(tier, chunk), key.bytes(), roomBytes, content);
-    long part = partOf(key.hash());
-    table.writeEntry(tier, positionOf(formerChunk, part, tier), table.entry(part, chunk));
-    HEADERS.entries(header, entries);
-    HEADERS.lowestPossiblyFreeChunk(header, lowestFree);
-    return true;
+    Segment segment = segments[splitting.segmentIndex(key.hash())];
+    placedSincePrefetch++;
+    peakBytes -= segment.peakBytes();
+    boolean isPlaced = segment.place(partOf(key.hash()), key.bytes(), former, roomBytes, content);
+    peakBytes += segment.peakBytes();
+    return isPlaced;
   }
 
-  /** The place in the hash table that points to this chunk, or else the empty one that is next. */
-  private long positionOf(long chunk, long part, long tier) {
-    for (long position = table.hlPos(part); ; position = table.step(position)) {
-      long slot = table.readEntry(tier, position);
-      if (table.empty(slot) || table.value(slot) == chunk) {
-        return position;
-      }
-    }
+  /** Removes an entry that is there. Returns false if that is for Chronicle to do. */
+  boolean remove(HashedKey key) {
+    return segments[splitting.segmentIndex(key.hash())].remove(
+        partOf(key.hash()), requireNonNull(find(key)));
+  }
+
+  /** The memory that has been written, in whole pages. The rest is only reserved. */
+  long residentBytes() {
+    return segments.length * (chunksOffset + PAGE_BYTES)
+        + peakBytes
+        + map.globalMutableState().getExtraTiersInUse() * map.tierSize;
   }
 
   private UsedChunks usedChunksOf(long tier) {
     return new UsedChunks(tier + usedBitsOffset, map.actualChunksPerSegmentTier);
   }
 
-  private int chunksFor(long bytes) {
-    return (int) ((bytes + map.chunkSize - 1) >>> chunkBits);
-  }
-
   /**
-   * Brings the entries that these hashes probably belong to into the cache, or the chunks that they
-   * will probably get: see {@link Prefetch}.
+   * Brings the entries that these hashes probably belong to into the cache: see {@link Prefetch}.
+   * While many are placed, it also brings the chunks that they would get.
    */
   void prefetch(long[] hashes, int entryBytes) {
     long sum = 0;
     for (long hash : hashes) {
       sum += table.readEntry(segmentOf(hash), table.hlPos(partOf(hash)));
-      sum += HEADERS.entries(headerOf(splitting.segmentIndex(hash)));
+    }
+    long[] starts = new long[hashes.length];
+    for (int i = 0; i < hashes.length; i++) {
+      starts[i] = firstCandidate(hashes[i]);
     }
     int span = Math.min(entryBytes, Prefetch.MOST_BYTES) + Prefetch.CACHE_LINE_BYTES;
-    long[] starts = new long[hashes.length];
-    long[] ends = new long[hashes.length];
-    int[] newcomers = new int[Prefetch.BATCH];
     for (int i = 0; i < hashes.length; i++) {
-      int segment = splitting.segmentIndex(hashes[i]);
-      long tier = firstTier(segment);
-      long limit = tier + map.tierSize;
-      starts[i] = firstCandidate(hashes[i]);
-      if (starts[i] == NOWHERE) {
-        long chunk =
-            Math.min(
-                HEADERS.lowestPossiblyFreeChunk(headerOf(segment)),
-                map.actualChunksPerSegmentTier - 1);
-        sum += usedChunksOf(tier).wordOf(chunk);
-        long free = addressOf(tier, chunk);
-        starts[i] = free + (long) span * newcomers[segment % newcomers.length]++;
-        // Stay within written pages, since reading one before its first write costs an extra fault.
-        // The last page known to be written is that of the previous entry's start.
-        limit = Math.min(limit, ((free - span) & -PAGE_BYTES) + PAGE_BYTES);
-      }
-      ends[i] = Math.min(starts[i] + span, limit);
-    }
-    for (int i = 0; i < hashes.length; i++) {
-      for (long address = starts[i]; address < ends[i]; address += Prefetch.CACHE_LINE_BYTES) {
-        sum += MEMORY.readByte(address);
+      if (starts[i] != NOWHERE) {
+        sum += touch(starts[i], Math.min(starts[i] + span, segmentOf(hashes[i]) + map.tierSize));
       }
     }
+    if (4 * placedSincePrefetch > hashes.length) {
+      sum += prefetchForPlacing(hashes, starts, span);
+    }
+    placedSincePrefetch = 0;
     Prefetch.keep(sum);
+  }
+
+  private long prefetchForPlacing(long[] hashes, long[] starts, int span) {
+    long sum = 0;
+    int[] earlier = new int[Prefetch.BATCH];
+    for (int i = 0; i < hashes.length; i++) {
+      int index = splitting.segmentIndex(hashes[i]);
+      Segment segment = segments[index];
+      long start = segment.nextAddress() + (long) span * earlier[index % earlier.length]++;
+      // Stay within written pages, since reading one before its first write costs an extra fault.
+      sum +=
+          touch(
+              start,
+              Math.min(start + span, (segment.peakAddress() + PAGE_BYTES - 1) & -PAGE_BYTES));
+      sum += segment.touchBitOf(starts[i] == NOWHERE ? segment.nextAddress() : starts[i]);
+    }
+    return sum;
+  }
+
+  private static long touch(long start, long end) {
+    long sum = 0;
+    for (long address = start; address < end; address += Prefetch.CACHE_LINE_BYTES) {
+      sum += MEMORY.readByte(address);
+    }
+    return sum;
   }
 
   private long firstCandidate(long hash) {

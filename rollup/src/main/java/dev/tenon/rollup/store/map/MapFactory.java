@@ -3,19 +3,19 @@ package dev.tenon.rollup.store.map;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.thread.Daemons;
+import dev.tenon.rollup.thread.Futures;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Where a map goes once it has outgrown the small heap map that each starts as. */
 public final class MapFactory {
-  private static final AtomicBoolean WARMED_UP = new AtomicBoolean();
 
   private static final MapSize LARGE = new MapSize(64 << 10, 32 << 20);
   private static final Executor BACKGROUND =
@@ -37,12 +37,12 @@ public final class MapFactory {
   }
 
   public static MapFactory inMemory() {
-    warmUpInBackground();
+    var unused = LayoutCheck.RESULT;
     return new MapFactory(true, !OffHeapMap.HUGE_PAGES, capacity -> offHeap(capacity, null));
   }
 
   public static MapFactory inFiles(Path scratchFolder) {
-    warmUpInBackground();
+    var unused = LayoutCheck.RESULT;
     AtomicLong files = new AtomicLong();
     return new MapFactory(
         true,
@@ -76,6 +76,7 @@ public final class MapFactory {
   }
 
   private static FixedMap offHeap(MapSize capacity, @Nullable Path file) {
+    Futures.join(LayoutCheck.RESULT);
     try {
       return new OffHeapMap(capacity, file);
     } catch (IOException e) {
@@ -90,17 +91,17 @@ public final class MapFactory {
     }
   }
 
-  /** Chronicle's first map takes over a second, which no writer should have to wait out. */
-  private static void warmUpInBackground() {
-    if (!WARMED_UP.getAndSet(true)) {
-      BACKGROUND.execute(MapFactory::useOneMap);
-    }
-  }
+  /** Chronicle's first map takes over a second, which no start should have to wait out. */
+  private static final class LayoutCheck {
+    static final CompletableFuture<Void> RESULT =
+        CompletableFuture.runAsync(LayoutCheck::run, BACKGROUND);
 
-  private static void useOneMap() {
-    FixedMap map = offHeap(new MapSize(16, 1024), null);
-    byte[] bytes = new byte[Long.BYTES];
-    map.put(HashedKey.of(bytes), null, new EntryValue(0, bytes));
-    map.close();
+    private static void run() {
+      try {
+        OffHeapMap.checkLayout();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 }

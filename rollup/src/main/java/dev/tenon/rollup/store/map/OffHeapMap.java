@@ -2,6 +2,7 @@ package dev.tenon.rollup.store.map;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.rollup.data.bytes.ByteReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A Chronicle Map, in memory or in a scratch file. Segments are small, because each allocation
- * searches its segment's free list from the lowest hole. A segment that fills up gets another tier.
+ * A Chronicle Map, in memory or in a scratch file. Segments are small, because each is compacted in
+ * one go. A segment that fills up gets another tier.
  */
 final class OffHeapMap implements FixedMap {
   private static final Logger LOG = LoggerFactory.getLogger(OffHeapMap.class);
@@ -27,7 +28,7 @@ final class OffHeapMap implements FixedMap {
    */
   private static final MapSize SEGMENT = new MapSize(2_048, 1 << 20);
 
-  private static final int CHUNKS_PER_ENTRY = 4;
+  private static final int CHUNKS_PER_ENTRY = 16;
   private static final int SMALLEST_CHUNK_BYTES = 8;
   private static final int LARGEST_CHUNK_BYTES = 512;
 
@@ -38,9 +39,6 @@ final class OffHeapMap implements FixedMap {
   /** Room in a segment for an unlucky share of the keys, and for holes. */
   private static final double SEGMENT_HEADROOM = 1.5;
 
-  private static final double HOLES_PER_BYTE = 0.15;
-  private static final int PAGE_BYTES = 4096;
-  private static final int LOOKUP_BYTES_PER_ENTRY = 10;
   private static final int MOST_TIERS_PER_SEGMENT = 1_000;
 
   /** Linux may be set to back all memory with huge pages, which makes spare capacity resident. */
@@ -56,9 +54,6 @@ final class OffHeapMap implements FixedMap {
   private final @Nullable Path file;
   private final int segments;
   private final int chunkBytes;
-  private final long fixedBytes;
-  private long heldBytes;
-  private long peakBytes;
 
   OffHeapMap(MapSize capacity, @Nullable Path file) throws IOException {
     this.file = file;
@@ -69,8 +64,6 @@ final class OffHeapMap implements FixedMap {
         (int) Math.max(SMALLEST_CHUNK_BYTES, Math.min(LARGEST_CHUNK_BYTES, evenChunkBytes));
     MapSize tier = capacity.times(SEGMENT_HEADROOM / segments);
     long tierChunks = Math.max(SMALLEST_TIER_BYTES, tier.bytes()) / chunkBytes + tier.entries();
-    long indexBytes = tier.entries() * LOOKUP_BYTES_PER_ENTRY + tierChunks / Byte.SIZE;
-    fixedBytes = segments * (indexBytes + PAGE_BYTES);
     ChronicleMapBuilder<byte[], byte[]> builder =
         ChronicleMap.of(byte[].class, byte[].class)
             .entries(capacity.entries())
@@ -106,8 +99,6 @@ final class OffHeapMap implements FixedMap {
     int roomBytes =
         ChronicleEntry.roomFor(
             key.bytes().length, content.length() + content.spareBytes(), chunkBytes);
-    heldBytes += roomBytes - (entry != null ? entry.roomBytes() : -bytesBeside(key));
-    peakBytes = Math.max(peakBytes, heldBytes);
     if (layout.place(key, entry, roomBytes, content)) {
       return;
     }
@@ -123,14 +114,37 @@ final class OffHeapMap implements FixedMap {
 
   @Override
   public void remove(HashedKey key) {
-    heldBytes -= requireNonNull(layout.find(key)).roomBytes() + bytesBeside(key);
+    if (layout.remove(key)) {
+      return;
+    }
     try (ExternalMapQueryContext<byte[], byte[], ?> context = openToWrite(key)) {
       requireNonNull(context.entry()).doRemove();
     }
   }
 
-  private static int bytesBeside(HashedKey key) {
-    return key.bytes().length + Integer.BYTES;
+  /**
+   * Writes a small map directly, until Chronicle has to take it over, and has Chronicle read it.
+   *
+   * @throws IllegalStateException if the two disagree
+   */
+  static void checkLayout() throws IOException {
+    OffHeapMap trial = new OffHeapMap(new MapSize(16, 1024), null);
+    try {
+      for (int number = 0; number < 100; number++) {
+        byte[] bytes = {(byte) (number < 50 ? number % 10 : number)};
+        HashedKey key = HashedKey.of(bytes);
+        trial.put(key, trial.find(key), new EntryValue(0, new byte[100 * (number % 50)]));
+        byte[] room = trial.map.get(bytes);
+        if (room == null
+            || ByteReader.longAt(room, 0) != requireNonNull(trial.find(key)).valueLength()
+            || trial.map.size() != Math.max(Math.min(number + 1, 10), number - 39)) {
+          throw new IllegalStateException(
+              "This Chronicle Map lays out its memory in another way. Use the one that Tenon ships.");
+        }
+      }
+    } finally {
+      trial.close();
+    }
   }
 
   private ExternalMapQueryContext<byte[], byte[], ?> openToWrite(HashedKey key) {
@@ -150,17 +164,12 @@ final class OffHeapMap implements FixedMap {
     layout.forEach(segment, visitor);
   }
 
-  /** Chunks are handed out lowest first, so the pages above the peak are never touched. */
   @Override
   public long residentBytes() {
     if (file != null) {
       return 0; // The kernel takes a file's pages back when it needs them.
     }
-    if (HUGE_PAGES) {
-      return map.offHeapMemoryUsed();
-    }
-
-    return fixedBytes + (long) (peakBytes * (1 + HOLES_PER_BYTE));
+    return HUGE_PAGES ? map.offHeapMemoryUsed() : layout.residentBytes();
   }
 
   @Override

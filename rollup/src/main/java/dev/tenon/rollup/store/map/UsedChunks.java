@@ -11,9 +11,6 @@ import net.openhft.chronicle.core.OS;
 record UsedChunks(long address, long count) {
   static final long NONE = -1;
 
-  /** The search looks at two words at a time, so a run must fit in one. */
-  static final int LONGEST_RUN = Long.SIZE - 1;
-
   private static final Memory MEMORY = OS.memory();
 
   /** The first used chunk from {@code start} on, or {@link #NONE}. */
@@ -27,33 +24,51 @@ record UsedChunks(long address, long count) {
     return NONE;
   }
 
-  /** Where the first run of so many free chunks begins, from {@code start} on, or {@link #NONE}. */
-  long nextFree(long start, int length) {
-    for (long chunk = start; chunk + length <= count; chunk = startOfNextWord(chunk)) {
-      long free = ~wordOf(chunk);
-      long runs = free & (-1L << chunk);
-      if (runs != 0) {
-        long later = startOfNextWord(chunk) < count ? ~wordOf(startOfNextWord(chunk)) : 0;
-        for (int step = 1; step < length && runs != 0; step++) {
-          runs &= free >>> step | later << -step;
-        }
-        if (runs != 0) {
-          long first = (chunk & -Long.SIZE) + Long.numberOfTrailingZeros(runs);
-          return first + length <= count ? first : NONE;
-        }
+  /** The first free chunk from {@code start} on, or the count. */
+  long nextFree(long start) {
+    for (long chunk = start; chunk < count; chunk = startOfNextWord(chunk)) {
+      long free = ~wordOf(chunk) >>> chunk;
+      if (free != 0) {
+        return chunk + Long.numberOfTrailingZeros(free);
       }
     }
-    return NONE;
+    return count;
   }
 
   /** Takes a run that is all free, or frees one that is all used. */
-  void flip(long start, int length) {
-    long bits = (1L << length) - 1;
-    MEMORY.writeLong(addressOfWord(start), wordOf(start) ^ (bits << start));
-    long next = startOfNextWord(start);
-    if (start + length > next) {
-      MEMORY.writeLong(addressOfWord(next), wordOf(next) ^ (bits >>> (next - start)));
+  void flip(long start, long length) {
+    long end = start + length;
+    for (long chunk = start; chunk < end; chunk = startOfNextWord(chunk)) {
+      long bits = -1L << chunk;
+      if (end < startOfNextWord(chunk)) {
+        bits &= (1L << end) - 1;
+      }
+      MEMORY.writeLong(addressOfWord(chunk), wordOf(chunk) ^ bits);
     }
+  }
+
+  void useOnlyFirst(long chunks) {
+    MEMORY.setMemory(address, words() * (long) Long.BYTES, (byte) 0);
+    flip(0, chunks);
+  }
+
+  /** What {@link #countBelow} needs. */
+  int[] countsBelowWords() {
+    int[] counts = new int[words()];
+    for (int word = 1; word < counts.length; word++) {
+      counts[word] = counts[word - 1] + Long.bitCount(wordOf((word - 1L) * Long.SIZE));
+    }
+    return counts;
+  }
+
+  /** How many chunks below this one are used. */
+  long countBelow(long chunk, int[] countsBelowWords) {
+    long belowInWord = Long.bitCount(wordOf(chunk) & ((1L << chunk) - 1));
+    return countsBelowWords[(int) (chunk / Long.SIZE)] + belowInWord;
+  }
+
+  private int words() {
+    return (int) ((count + Long.SIZE - 1) / Long.SIZE);
   }
 
   long wordOf(long chunk) {

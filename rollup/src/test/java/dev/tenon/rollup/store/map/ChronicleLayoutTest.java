@@ -12,10 +12,11 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import net.openhft.chronicle.map.ChronicleMap;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The layout and Chronicle take turns at one map, which must stay sound for both. */
+/** Chronicle must be able to read a map that the layout writes, and to take it over. */
 class ChronicleLayoutTest {
   private static final int CHUNK_BYTES = 16;
   private static final int KEYS = 1_000;
@@ -28,7 +29,7 @@ class ChronicleLayoutTest {
   /** The later cases run out of chunks, and of places in the hash table. */
   @ParameterizedTest
   @CsvSource({"1, 1000, 20000", "2, 1000, 1500", "3, 100, 20000"})
-  void chronicleReadsReplacesAndRemovesWhatWasPlaced(long seed, int entries, int chunks) {
+  void chronicleReadsAndTakesOverWhatWasPlaced(long seed, int entries, int chunks) {
     Random random = new Random(seed);
     Map<Integer, byte[]> expected = new HashMap<>();
     int placed = 0;
@@ -41,12 +42,14 @@ class ChronicleLayoutTest {
         random.nextBytes(value);
         int roomBytes = ChronicleEntry.roomFor(key.bytes().length, value.length, CHUNK_BYTES);
         EntryValue content = new EntryValue(0, value);
-        int turn = random.nextInt(8);
-        if (turn == 0) {
-          assertThat(map.remove(key.bytes()) != null).isEqualTo(expected.remove(number) != null);
+        if (random.nextInt(8) == 0) {
+          if (expected.remove(number) != null && !layout.remove(key)) {
+            assertThat(map.remove(key.bytes())).isNotNull();
+          }
+          assertThat(map.get(key.bytes())).isNull();
           continue;
         }
-        if (turn > 1 && layout.place(key, layout.find(key), roomBytes, content)) {
+        if (layout.place(key, layout.find(key), roomBytes, content)) {
           placed++;
         } else {
           map.put(key.bytes(), room(value, roomBytes));
@@ -65,6 +68,24 @@ class ChronicleLayoutTest {
       map.clear();
       IntStream.range(0, map.segments())
           .forEach(segment -> layout.forEach(segment, left -> assertThat(left).isNull()));
+    }
+  }
+
+  @Test
+  void rowsThatAllGrowLeaveFewHoles() {
+    try (ChronicleMap<byte[], byte[]> map = create(KEYS, 200_000)) {
+      ChronicleLayout layout = new ChronicleLayout(map);
+      long emptyBytes = layout.residentBytes();
+      for (int size = 100; size <= 1_000; size += 100) {
+        for (int number = 0; number < KEYS; number++) {
+          HashedKey key = HashedKey.of(Integer.toString(number).getBytes(UTF_8));
+          int roomBytes = ChronicleEntry.roomFor(key.bytes().length, size, CHUNK_BYTES);
+          EntryValue content = new EntryValue(0, new byte[size]);
+          assertThat(layout.place(key, layout.find(key), roomBytes, content)).isTrue();
+        }
+      }
+
+      assertThat(layout.residentBytes() - emptyBytes).isBetween(1_000L * KEYS, 1_200L * KEYS);
     }
   }
 

@@ -1,0 +1,144 @@
+package dev.tenon.rollup.data.value;
+
+import dev.tenon.rollup.data.bytes.ByteWriter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers for the field names that many stored rows have, so that each row need not spell them.
+ * Names are only ever added, so what an earlier list packed, a later one unpacks. Immutable.
+ *
+ * <pre>
+ * packed field   varint twice the name's number, plus 1 | value
+ *                varint twice the name's size | name | value
+ * stored list    each name, and the byte FF
+ * </pre>
+ */
+public final class FieldNames {
+  public static final FieldNames NONE = new FieldNames(new byte[0]);
+  public static final int UNKNOWN = -1;
+  static final int MOST_NAMES = 512;
+  private static final int LONGEST_NAME_BYTES = 64;
+
+  /** No UTF-8 has this byte. */
+  private static final byte END_OF_NAME = -1;
+
+  private final byte[] stored;
+
+  /** Where each name starts, and where the next would. */
+  private final int[] starts;
+
+  /** Open addressing; each slot holds a name's number plus one. */
+  private final short[] slots;
+
+  private FieldNames(byte[] stored) {
+    this.stored = stored;
+    List<Integer> ends = new ArrayList<>(List.of(0));
+    for (int at = 0; at < stored.length && ends.size() <= MOST_NAMES; at++) {
+      if (stored[at] == END_OF_NAME) {
+        ends.add(at + 1);
+      }
+    }
+    starts = ends.stream().mapToInt(Integer::intValue).toArray();
+    slots = new short[Integer.highestOneBit(starts.length) * 8];
+    for (int number = 0; number < size(); number++) {
+      int slot =
+          Fields.hashOfName(stored, starts[number], starts[number + 1] - 1) & (slots.length - 1);
+      while (slots[slot] != 0) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      slots[slot] = (short) (number + 1);
+    }
+  }
+
+  /** What {@link #writeWith} wrote. */
+  public static FieldNames read(byte @Nullable [] stored) {
+    return stored == null ? NONE : new FieldNames(stored);
+  }
+
+  /** Writes this list with one more name, for which it {@link #hasRoomFor has room}. */
+  public void writeWith(TextValue name, ByteWriter out) {
+    out.writeBytes(stored);
+    out.writeBytes(name.array, name.start, name.byteCount());
+    out.writeByte(END_OF_NAME);
+  }
+
+  /** Whether the name has no number, and could get one. */
+  public boolean hasRoomFor(TextValue name) {
+    return !isFull()
+        && name.byteCount() <= LONGEST_NAME_BYTES
+        && numberOf(name.array, name.start, name.end) == UNKNOWN;
+  }
+
+  public boolean isFull() {
+    return size() == MOST_NAMES;
+  }
+
+  int size() {
+    return starts.length - 1;
+  }
+
+  int numberOf(byte[] array, int start, int end) {
+    int length = end - start;
+    int slot = Fields.hashOfName(array, start, end) & (slots.length - 1);
+    for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
+      int number = slots[slot] - 1;
+      if (lengthOf(number) == length
+          && Fields.sameBytes(stored, starts[number], array, start, length)) {
+        return number;
+      }
+    }
+    return UNKNOWN;
+  }
+
+  private int lengthOf(int number) {
+    return starts[number + 1] - 1 - starts[number];
+  }
+
+  /** Writes the document's fields, and returns whether all their names had numbers. */
+  public boolean pack(Document document, ByteWriter out) {
+    boolean knowsAll = true;
+    for (Fields field = document.fields(); field.next(); ) {
+      knowsAll &= pack(field, out) != UNKNOWN;
+    }
+    return knowsAll;
+  }
+
+  /** Returns the name's number. */
+  int pack(Fields field, ByteWriter out) {
+    int number = numberOf(field.array, field.nameStart, field.valueStart);
+    int copied = number == UNKNOWN ? field.nameStart : field.valueStart;
+    out.writeVarint(number == UNKNOWN ? 2L * (field.valueStart - copied) : 2L * number + 1);
+    out.writeBytes(field.array, copied, field.fieldEnd - copied);
+    return number;
+  }
+
+  /** The document whose fields were packed into these bytes. */
+  public Document unpack(BytesValue packed) {
+    return unpack(List.of(packed));
+  }
+
+  /** One document of the fields of all the parts, which share no name. */
+  public Document unpack(List<BytesValue> parts) {
+    int packedBytes = 0;
+    for (int i = 0; i < parts.size(); i++) {
+      packedBytes += parts.get(i).byteCount();
+    }
+    ByteWriter out = new ByteWriter(packedBytes + Math.min(packedBytes, stored.length) + 16);
+    PackedFields field = new PackedFields();
+    for (int i = 0; i < parts.size(); i++) {
+      for (field.moveTo(parts.get(i)); field.next(); ) {
+        int copied = field.nameStart;
+        if (field.number == UNKNOWN) {
+          out.writeVarint(field.valueStart - copied);
+        } else {
+          out.writeVarint(lengthOf(field.number));
+          out.writeBytes(stored, starts[field.number], lengthOf(field.number));
+        }
+        out.writeBytes(field.array, copied, field.fieldEnd - copied);
+      }
+    }
+    return new Document(out.array(), 0, out.size());
+  }
+}

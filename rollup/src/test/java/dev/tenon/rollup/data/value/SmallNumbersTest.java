@@ -1,0 +1,42 @@
+package dev.tenon.rollup.data.value;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.json.Json;
+import java.math.BigDecimal;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Numbers that fit a long are read, added and compared as longs, with BigDecimal's results. */
+class SmallNumbersTest {
+  @Test
+  void agreeWithBigDecimal() {
+    Random random = new Random(1);
+    for (int round = 0; round < 20_000; round++) {
+      BigDecimal one = number(random);
+      BigDecimal other = number(random);
+      byte[] left = encode(NumberValue.exact(one));
+      byte[] right = encode(NumberValue.exact(other));
+      NumberValue first = (NumberValue) Encoding.valueAt(left, 0);
+
+      assertThat(Json.parse(one.toPlainString())).isEqualTo(first);
+      assertThat(Key.of(first).parts()).containsExactly(Key.canonical(first));
+      assertThat(encode(Numbers.add(first, (NumberValue) Encoding.valueAt(right, 0))))
+          .isEqualTo(encode(NumberValue.exact(one.add(other))));
+      assertThat(EncodedOrder.compare(left, 0, right, 0))
+          .isIn(one.compareTo(other), EncodedOrder.UNDECIDED);
+    }
+  }
+
+  private static BigDecimal number(Random random) {
+    int unusedBits = random.nextBoolean() ? 0 : random.nextInt(Long.SIZE);
+    return BigDecimal.valueOf(random.nextLong() >> unusedBits, random.nextInt(3));
+  }
+
+  private static byte[] encode(Value value) {
+    ByteWriter out = new ByteWriter();
+    value.writeTo(out);
+    return out.toByteArray();
+  }
+}
