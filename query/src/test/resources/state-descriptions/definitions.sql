@@ -48,3 +48,5 @@ SET defaults.topic.autocreate=true;
 WITH lastDock AS (SELECT TABLE bike, dock FROM docks);
 INSERT INTO fleet SELECT TABLE model, dock FROM bikes LEFT JOIN lastDock ON bikes._key = lastDock.bike;
 INSERT INTO dockings SELECT STREAM COUNT(*) AS n FROM docks WINDOW BY TUMBLE 10s GROUP BY bike;
+
+CREATE COLLECTION by_shed AS SELECT s.id, MAX(s.town) AS town, COUNT(*) AS n FROM sheds s LEFT JOIN crates c ON c.shed = s.id GROUP BY s.id;

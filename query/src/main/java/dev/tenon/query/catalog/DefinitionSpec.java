@@ -80,6 +80,11 @@ public record DefinitionSpec(
     return edition > FIRST_EDITION;
   }
 
+  /** Whether a join to a parent, under a GROUP BY of the parent's key, is part of that merge. */
+  public boolean hasGroupJoins() {
+    return edition > FIRST_EDITION;
+  }
+
   /** Whether its joins store what tells the rows of an input apart that all show a null key. */
   public boolean tellsNullRowsApart() {
     return edition > FIRST_EDITION;

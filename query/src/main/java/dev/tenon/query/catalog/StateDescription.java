@@ -340,6 +340,8 @@ public final class StateDescription {
     } else if (step instanceof Plan.Project project) {
       List<String> columns = project.columns().stream().map(rows::text).toList();
       return new Rows(rows.from(), columns::get, " columns " + list(columns), rows.retracts());
+    } else if (step instanceof Plan.Untimed) {
+      return rows.comingFrom(rows.from() + " without its time");
     }
     return rows.through("unbundled", list(((Plan.Unbundle) step).widths()));
   }

@@ -46,17 +46,16 @@ public interface Placement {
 
   default Grouping place(Grouping grouping) {
     return new Grouping(
-        place(grouping.keys()),
-        grouping.aggregates().stream()
-            .map(
-                call ->
-                    new Aggregate(
-                        call.function(),
-                        place(call.arguments()),
-                        place(call.orderBy()),
-                        place(call.filter()),
-                        call.modifiers()))
-            .toList());
+        place(grouping.keys()), grouping.aggregates().stream().map(this::place).toList());
+  }
+
+  default Aggregate place(Aggregate call) {
+    return new Aggregate(
+        call.function(),
+        place(call.arguments()),
+        place(call.orderBy()),
+        place(call.filter()),
+        call.modifiers());
   }
 
   /** Those that cannot fail come first, so the rest see the same rows with or without an index. */

@@ -46,6 +46,9 @@ interface Joinable extends Subject {
         small.add(collection);
       }
     }
+    List<Joinable> family =
+        Stream.generate(() -> dice.among(leaves)).limit(2L + dice.below(2)).toList();
+    all.add(JoinedCollection.byParent("g", family, dice));
     return new Scenario(dice, all);
   }
 }

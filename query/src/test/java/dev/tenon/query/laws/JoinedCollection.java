@@ -107,6 +107,29 @@ record JoinedCollection(
         false);
   }
 
+  /** Children by their parent, which is either of the first two inputs. Most are one merge. */
+  static JoinedCollection byParent(String name, List<Joinable> inputs, Dice dice) {
+    int parent = dice.below(2);
+    List<Join> joins = new ArrayList<>();
+    for (int input = 1; input < inputs.size(); input++) {
+      Check on =
+          input == 1
+              ? Operand.of(1 - parent, "f").compared("=", id(inputs, parent))
+              : Operand.of(dice.below(input), "f").compared("=", id(inputs, input));
+      joins.add(new Join(dice.among(List.of("INNER", "INNER", "LEFT")), on));
+    }
+    List<Integer> picks =
+        List.of(parent, dice.below(inputs.size()), 0, dice.below(inputs.size()), 1 - parent);
+    Header header =
+        new Header(
+            name,
+            List.copyOf(inputs),
+            dice.oneIn(2) ? Plan.Publish.Mode.CHANGES : null,
+            false,
+            false);
+    return new JoinedCollection(header, joins, ALWAYS, picks, true, false).revised(dice);
+  }
+
   private static Operand id(List<Joinable> inputs, int input) {
     return new Operand(
         "x" + input + "." + inputs.get(input).idSql(), Operand.of(input, "id").value());

@@ -82,6 +82,13 @@ public record Aggregate(
         || (plain instanceof ArrayAgg array && array.listsAsAdded());
   }
 
+  /** Whether a row that comes several times counts as if it came once. */
+  public boolean ignoresRepeats() {
+    Accumulator plain = function.accumulator().apply(modifiers, new Pages());
+    return function.arrival() == ArrivalOrder.Use.NONE
+        && (modifiers.distinct() || plain instanceof Pick || plain instanceof PickFields);
+  }
+
   /** It is {@link Accumulator.Reversible} if any input retracts. */
   Accumulator newAccumulator(Set<Integer> retractingInputs, Pages pages) {
     Accumulator accumulator = newAccumulator(pages);

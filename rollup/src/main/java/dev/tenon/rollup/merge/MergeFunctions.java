@@ -12,6 +12,8 @@ import dev.tenon.rollup.data.type.SqlType;
 import dev.tenon.rollup.data.type.SqlType.Simple;
 import dev.tenon.rollup.data.value.BooleanValue;
 import dev.tenon.rollup.data.value.Missing;
+import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.Samples;
 import dev.tenon.rollup.expression.Signature;
 import dev.tenon.rollup.expression.typed.Typed;
@@ -217,7 +219,28 @@ public final class MergeFunctions {
           Intakes::anyValue,
           (modifiers, pages) -> new SingleValue());
 
+  private static final MergeFunction IF_NO_ROWS =
+      define(
+          "IF_NO_ROWS(x)",
+          "The constant x while there is no row, and otherwise null.",
+          AS_ARGUMENT,
+          Intakes::anyValue,
+          new IfNoRows(Missing.NULL));
+
+  /** A record, so that one statement's plans are equal. */
+  private record IfNoRows(Value constant) implements BiFunction<Modifiers, Pages, Accumulator> {
+    @Override
+    public Accumulator apply(Modifiers modifiers, Pages pages) {
+      return new Count.IfZero(constant);
+    }
+  }
+
   private MergeFunctions() {}
+
+  /** Not for SQL: gives {@code constant}, which is not null, to a group that has no rows. */
+  public static Aggregate ifNoRows(Value constant) {
+    return Aggregate.of(IF_NO_ROWS.with(new IfNoRows(constant)), new Expression.Constant(constant));
+  }
 
   static Optional<MergeFunction> named(String name) {
     return ALL.stream().filter(function -> function.name().equalsIgnoreCase(name)).findFirst();

@@ -119,6 +119,14 @@ public sealed interface Plan {
     }
   }
 
+  /** Gives each tuple a time before all others, so that it has no say in its group's. */
+  record Untimed(Plan input) implements Step {
+    @Override
+    public Row apply(Row row) {
+      return ((Tuple) row).at(Tuple.EARLIEST_TIME);
+    }
+  }
+
   /** Reads a table's records as writes to its rows. */
   record Interpret(Plan input, TableRules rules) implements Step {
     @Override

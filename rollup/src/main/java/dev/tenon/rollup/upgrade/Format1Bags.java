@@ -18,12 +18,12 @@ record Format1Bags(BiConsumer<ByteReader, ByteWriter> element) {
       long bytes = in.readVarint();
       ByteWriter root = new ByteWriter();
       int growthBytes = convertPage(in, root);
-      out.writeVarint(bytes + (size * growthBytes));
+      out.writeVarint(Math.max(0, bytes + (size * growthBytes)));
       out.writeBytes(root.array(), 0, root.size());
     }
   }
 
-  /** Returns by how many bytes an element has grown, which is the same for all in one bag. */
+  /** Returns by how many bytes its last element has grown. No join needs its bags' exact size. */
   int convertPage(ByteReader in, ByteWriter out) {
     int header = in.readCount();
     out.writeVarint(header);

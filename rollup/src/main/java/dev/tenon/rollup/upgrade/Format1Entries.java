@@ -12,6 +12,7 @@ import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.merge.Group;
+import dev.tenon.rollup.operator.join.JoinMember;
 import dev.tenon.rollup.plan.JoinSide;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.RowView;
@@ -185,9 +186,7 @@ final class Format1Entries {
   }
 
   private static void writeMember(Tuple row, long copies, long partners, ByteWriter to) {
-    to.writeVarint(copies);
-    to.writeVarint(partners);
-    RowCodec.writeTuple(row, to);
+    new JoinMember(row, copies, partners).writeTo(to);
   }
 
   private void ofTable(TableRules rules, byte[] key) {

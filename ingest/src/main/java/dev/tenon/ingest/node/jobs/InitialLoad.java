@@ -2,15 +2,19 @@ package dev.tenon.ingest.node.jobs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.ingest.job.follow.LoadOrder;
 import dev.tenon.ingest.job.input.TopicInput;
 import dev.tenon.ingest.job.ordering.EndOffsets;
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.dataflow.Dispatch;
+import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.store.Store;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Feeds a job the rows that its tables and collections already hold, a slice at a time. */
@@ -21,12 +25,17 @@ final class InitialLoad {
   /** A table with no more than this left to read is as good as caught up. */
   private static final long RECORDS_NOT_WORTH_A_WAIT = 20_000;
 
+  private final Job job;
   private final List<RelationInput> inputs;
   private final NodeContext node;
   private final EndOffsets endOffsets;
   private boolean waits;
 
-  InitialLoad(List<RelationInput> inputs, NodeContext node) {
+  /** The inputs that are being scanned, in step. */
+  private List<RelationInput> group = List.of();
+
+  InitialLoad(Job job, List<RelationInput> inputs, NodeContext node) {
+    this.job = job;
     this.inputs = inputs;
     this.node = node;
     endOffsets = new EndOffsets(node.runtime());
@@ -44,6 +53,9 @@ final class InitialLoad {
     waits = waits && (collectionsAreLoading() || tablesAreBehind());
     if (waits) {
       return false;
+    }
+    if (group.stream().noneMatch(RelationInput::isLoading)) {
+      group = nextGroup();
     }
     int[] shards =
         IntStream.range(0, Store.SHARDS)
@@ -64,6 +76,20 @@ final class InitialLoad {
           }
         });
     return true;
+  }
+
+  private List<RelationInput> nextGroup() {
+    Map<Integer, RelationInput> loading =
+        inputs.stream()
+            .filter(RelationInput::isLoading)
+            .collect(Collectors.toMap(RelationInput::number, input -> input));
+    return LoadOrder.of(
+            job, number -> loading.containsKey(number) ? loading.get(number).recordsToCome() : 0)
+        .stream()
+        .map(numbers -> numbers.stream().filter(loading::containsKey).map(loading::get).toList())
+        .filter(next -> !next.isEmpty())
+        .findFirst()
+        .orElseThrow();
   }
 
   /** One that is still loading would pass on each row several times, as its parts arrive. */
@@ -102,7 +128,7 @@ final class InitialLoad {
   private void load(int shard, Budget budget, Dispatch dispatch) {
     RelationInput first = furthestBehind(shard);
     int rows = first.load(shard, budget, dispatch);
-    while (rows < ROWS_PER_TASK * inputs.size()
+    while (rows < ROWS_PER_TASK * group.size()
         && budget.bytesLeft() > 0
         && furthestBehind(shard).progress(shard) < first.progress(shard)) {
       rows += 1 + furthestBehind(shard).load(shard, budget, dispatch);
@@ -110,6 +136,6 @@ final class InitialLoad {
   }
 
   private RelationInput furthestBehind(int shard) {
-    return Collections.min(inputs, Comparator.comparingDouble(input -> input.progress(shard)));
+    return Collections.min(group, Comparator.comparingDouble(input -> input.progress(shard)));
   }
 }

@@ -43,6 +43,10 @@ public final class RelationInput implements RunningInput {
     backfill = new Backfill(scan, inbox.entrance(number));
   }
 
+  int number() {
+    return number;
+  }
+
   public Input.Rows input() {
     return input;
   }

@@ -136,7 +136,7 @@ public final class RunningJob {
               : new RelationInput(job, number, metadata, pipeline.relationFeed(number), inbox));
     }
     relations = inputs(RelationInput.class);
-    initialLoad = new InitialLoad(relations, node);
+    initialLoad = new InitialLoad(job, relations, node);
     if (job.plan() instanceof Plan.Table) {
       sources.markAsTable();
     }

@@ -1,23 +1,20 @@
 package dev.tenon.query.planner.collection;
 
+import static dev.tenon.query.planner.collection.ChainJoins.concat;
+
 import dev.tenon.query.catalog.DefinitionSpec;
 import dev.tenon.query.explain.ExpressionText;
 import dev.tenon.query.explain.PlanText;
 import dev.tenon.query.explain.SelectText;
 import dev.tenon.query.plan.Conditions;
 import dev.tenon.query.plan.LogicalPlan;
-import dev.tenon.query.plan.Placement;
 import dev.tenon.query.plan.References;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.value.FieldName;
-import dev.tenon.rollup.expression.Call;
 import dev.tenon.rollup.expression.Connective;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
-import dev.tenon.rollup.function.Operators;
 import dev.tenon.rollup.merge.Grouping;
-import dev.tenon.rollup.plan.Emit;
-import dev.tenon.rollup.plan.JoinSide;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Provenance;
 import dev.tenon.rollup.plan.Retention;
@@ -30,13 +27,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/**
- * Lowers a SELECT over a chain of joins: one merge as far as they share a key, then one join each.
- */
+/** Lowers a SELECT over a chain of joins. */
 public final class ChainPlanner {
   private final String name;
   private final LogicalPlan.Select select;
@@ -45,6 +39,8 @@ public final class ChainPlanner {
   private final MakeObject row;
   private final SelectText clauses;
   private final ExpressionText text;
+  private final ChainJoins joins;
+  private final boolean hasGroupJoins;
 
   private ChainPlanner(DefinitionSpec spec, LogicalPlan.Select select) {
     name = spec.name().toString();
@@ -54,6 +50,8 @@ public final class ChainPlanner {
     row = select.row();
     clauses = new SelectText(select);
     text = clauses.rows();
+    joins = new ChainJoins(chain, key, text);
+    hasGroupJoins = spec.hasGroupJoins();
   }
 
   public static CollectionPlan plan(DefinitionSpec spec, LogicalPlan.Select select) {
@@ -63,7 +61,10 @@ public final class ChainPlanner {
   private CollectionPlan choose() {
     LogicalPlan.GroupBy groupBy = select.groupBy();
     if (groupBy != null) {
-      return grouped(groupBy);
+      return GroupJoin.find(chain, select.where(), groupBy.grouping())
+          .filter(join -> hasGroupJoins)
+          .map(join -> groupJoined(groupBy, join))
+          .orElseGet(() -> grouped(groupBy));
     }
     // A merge has no record to blame, so what can fail must be computed from rows that leave it.
     boolean canFail =
@@ -83,20 +84,18 @@ public final class ChainPlanner {
   private CollectionPlan kept() {
     Set<Integer> required = chain.required(chain.last());
     List<Expression> conditions = new ArrayList<>();
-    List<String> sources = new ArrayList<>();
+
     for (int input : new TreeSet<>(required)) {
       conditions.add(Conditions.hasValue(chain.links().get(input).slot(DocumentRow.ORIGIN)));
-      sources.add(chain.links().get(input).source());
     }
     conditions.add(select.where());
     Expression where = Connective.and(List.copyOf(conditions));
     List<String> names = key.names(select.projection());
     Expression shownKey = shownKey(names);
     JoinRows rows =
-        join(
-            chain.keepingMisses(),
-            chain.last(),
-            concat(List.of(shownKey, where, row, origins()), key.stored()));
+        new ChainJoins(chain.keepingMisses(), key, text)
+            .join(
+                joins.allInputs(), concat(List.of(shownKey, where, row, origins()), key.stored()));
     Plan.Stored plan =
         new Plan.Latest(
             rows.plan(),
@@ -108,15 +107,11 @@ public final class ChainPlanner {
                 rows.place(where),
                 rows.place(row),
                 rows.place(shownKey),
-                provenance(rows, JoinChain::inputsOf)));
+                provenance(rows.place(origins()), JoinChain::inputsOf)));
     return planned(
         plan,
         key.isShownIn(select.projection()),
-        detailed(rows.text().under(SelectText.keep(name, names)))
-            .with(
-                sources.isEmpty()
-                    ? List.of()
-                    : List.of("hidden without " + String.join(" or ", sources))));
+        detailed(rows.text().under(SelectText.keep(name, names))).with(hiddenWithout()));
   }
 
   private Expression shownKey(List<String> names) {
@@ -133,89 +128,73 @@ public final class ChainPlanner {
   private CollectionPlan grouped(LogicalPlan.GroupBy groupBy) {
     Grouping grouping = groupBy.grouping();
     JoinRows rows =
-        join(chain, chain.last(), concat(List.of(select.where(), origins()), select.uses()));
+        joins.join(joins.allInputs(), concat(List.of(select.where(), origins()), select.uses()));
+    return merging(
+        select.where().equals(Expression.Constant.TRUE)
+            ? rows.plan()
+            : new Plan.Filter(rows.plan(), rows.place(select.where())),
+        rows.place(grouping),
+        view(groupBy, Set.of(), Expression.Slot::new, rows.place(origins())),
+        detailed(rows.text().under(clauses.merge(name, grouping))));
+  }
+
+  private CollectionPlan groupJoined(LogicalPlan.GroupBy groupBy, GroupJoin join) {
+    GroupJoinMerge merge = new GroupJoinMerge(joins, join, groupBy.grouping());
+    return merging(
+        merge.input(),
+        merge.grouping(),
+        view(groupBy, chain.required(chain.last()), merge::result, merge.origins()),
+        detailed(merge.describe(clauses.merge(name, groupBy.grouping()))).with(hiddenWithout()));
+  }
+
+  private CollectionPlan merging(Plan input, Grouping grouping, RowView view, PlanText described) {
+    return planned(
+        new Plan.Aggregation(
+            input, grouping, Set.copyOf(joins.allInputs()), Retention.FOREVER, view),
+        select.showsGroupKey(),
+        described);
+  }
+
+  /**
+   * @param result what stands for each slot of a group's result
+   */
+  private RowView view(
+      LogicalPlan.GroupBy groupBy,
+      Set<Integer> required,
+      IntFunction<Expression> result,
+      Expression origins) {
+    Grouping grouping = groupBy.grouping();
     // For each slot of a group's result, the value that it is computed from.
-    List<Expression> results =
+    List<Expression> sources =
         concat(
             grouping.keys(),
             grouping.aggregates().stream().map(call -> call.arguments().get(0)).toList());
-    Plan.Stored plan =
-        new Plan.Aggregation(
-            select.where().equals(Expression.Constant.TRUE)
-                ? rows.plan()
-                : new Plan.Filter(rows.plan(), rows.place(select.where())),
-            rows.place(grouping),
-            IntStream.rangeClosed(0, chain.last()).boxed().collect(Collectors.toUnmodifiableSet()),
-            Retention.FOREVER,
-            new RowView(
-                groupBy.keyColumns(),
-                Set.of(),
-                groupBy.having(),
-                row,
-                null,
-                provenance(
-                    rows, column -> JoinChain.inputsOf(References.move(column, results::get)))));
-    return planned(
-        plan, select.showsGroupKey(), detailed(rows.text().under(clauses.merge(name, grouping))));
+    return new RowView(
+        groupBy.keyColumns(),
+        required,
+        References.move(groupBy.having(), result),
+        row.mapOperands(column -> References.move(column, result)),
+        null,
+        provenance(origins, column -> JoinChain.inputsOf(References.move(column, sources::get))));
   }
 
-  /** Joins the inputs up to {@code last}, carrying no more than {@code used} refers to. */
-  private JoinRows join(JoinChain joins, int last, List<Expression> used) {
-    if (last == 0) {
-      return JoinRows.ofInput(joins, 0);
-    }
-    if (last == key.lastOnFirstKey()) {
-      return SameKeyMerge.feeding(joins, key, used, text);
-    }
-    JoinChain.Link link = joins.links().get(last);
-    List<Expression> carried = concat(used, List.of(link.residual()));
-    List<Expression> leftColumns = JoinRows.references(carried, input -> input < last);
-    List<Expression> rightColumns = JoinRows.references(carried, input -> input == last);
-    List<Expression> leftKey = link.equalities().stream().map(JoinChain.Equality::earlier).toList();
-    List<Expression> rightKey = link.equalities().stream().map(JoinChain.Equality::own).toList();
-    JoinRows left = join(joins, last - 1, concat(leftColumns, leftKey));
-    JoinRows right = JoinRows.ofInput(joins, last);
-    List<Expression> columns = concat(leftColumns, rightColumns);
-
-    Placement pairs = () -> Placement.inColumns(columns);
-    Plan join =
-        new Plan.Join(
-            new JoinSide(
-                left.plan(), left.place(leftKey), left.place(leftColumns), link.kind().keepsLeft()),
-            new JoinSide(
-                right.plan(), right.place(rightKey), right.place(rightColumns), link.keepsOwn()),
-            pairs.place(link.residual()),
-            Emit.NET_CHANGES);
-    return new JoinRows(join, pairs.placeOfReference(), describe(link, left, right));
-  }
-
-  private PlanText describe(JoinChain.Link link, JoinRows left, JoinRows right) {
-    String equalities =
-        link.equalities().stream()
-            .map(it -> text.of(Call.of(Operators.EQUAL, it.earlier(), it.own())))
-            .collect(Collectors.joining(" AND "));
-    String line =
-        "%s JOIN by %s, to %s of %s"
-            .formatted(
-                link.kind(),
-                equalities,
-                link.isJoinedByKey() ? "one row" : "many rows",
-                link.relation().alias());
-
-    return PlanText.of(line, left.text(), right.text())
-        .with(
-            link.residual().equals(Expression.Constant.TRUE)
-                ? List.of()
-                : List.of("and " + text.of(link.residual())));
+  private List<String> hiddenWithout() {
+    List<String> sources =
+        chain.required(chain.last()).stream()
+            .sorted()
+            .map(input -> chain.links().get(input).source())
+            .toList();
+    return sources.isEmpty()
+        ? List.of()
+        : List.of("hidden without " + String.join(" or ", sources));
   }
 
   private Expression origins() {
-    return new Call(
-        Operators.ARRAY,
-        chain.links().stream().map(link -> link.slot(DocumentRow.ORIGIN)).toList());
+    return joins.origins(joins.allInputs());
   }
 
-  private Provenance provenance(JoinRows rows, Function<Expression, Set<Integer>> inputsOfColumn) {
+  private Provenance provenance(
+      Expression origins, Function<Expression, Set<Integer>> inputsOfColumn) {
     Map<String, String> columns = new LinkedHashMap<>();
     for (MakeObject.Part part : row.parts()) {
       Set<Integer> inputs = inputsOfColumn.apply(part.value());
@@ -223,7 +202,7 @@ public final class ChainPlanner {
         columns.put(named.name().toString(), chain.links().get(inputs.iterator().next()).source());
       }
     }
-    return new Provenance(rows.place(origins()), Collections.unmodifiableMap(columns));
+    return new Provenance(origins, Collections.unmodifiableMap(columns));
   }
 
   private PlanText detailed(PlanText step) {
@@ -238,9 +217,5 @@ public final class ChainPlanner {
         select.groupBy() == null && key.repeatsNull(),
         plan,
         described);
-  }
-
-  private static <T> List<T> concat(List<T> first, List<T> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -71,8 +71,21 @@ record JoinChain(List<Link> links) {
      * Whether the equalities give its whole key, so that an earlier row has one partner at most.
      */
     boolean isJoinedByKey() {
+      return key().stream().allMatch(part -> ownKey().stream().anyMatch(part::isSpelled));
+    }
+
+    /** Whether these give the very value of each part of its key. */
+    boolean hasOneRowFor(List<Expression> values) {
       return key().stream()
-          .allMatch(part -> equalities.stream().map(Equality::own).anyMatch(part::isSpelled));
+          .allMatch(part -> part.exact() && values.stream().anyMatch(part::isSpelled));
+    }
+
+    List<Expression> earlierKey() {
+      return equalities.stream().map(Equality::earlier).toList();
+    }
+
+    List<Expression> ownKey() {
+      return equalities.stream().map(Equality::own).toList();
     }
 
     Expression slot(int slot) {

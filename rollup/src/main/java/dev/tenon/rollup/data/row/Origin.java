@@ -70,7 +70,9 @@ public record Origin(int input, int generation, int partition, long offset, int 
 
   /** What {@link #asValue} was given, or null if the value is missing. */
   public static @Nullable Origin of(Value value) {
-    return value instanceof BytesValue bytes ? read(new ByteReader(bytes.toByteArray())) : null;
+    return value instanceof BytesValue bytes
+        ? read(new ByteReader(bytes.array(), bytes.start(), bytes.end()))
+        : null;
   }
 
   /** Moves past an origin, and returns where it starts. */

@@ -14,6 +14,7 @@ public record Tuple(
   public static final Tuple EMPTY = of();
 
   private static final long PADDING_TIME = Long.MIN_VALUE;
+  public static final long EARLIEST_TIME = PADDING_TIME + 1;
 
   public static Tuple of(Value... values) {
     return new Tuple(values, Origin.NONE, 0, null);

@@ -187,6 +187,7 @@ final class Pairing {
 
   /** Puts the edits into their side's state, once all pairs are made. */
   void keep() {
+    boolean countsPartners = hasResidual && side.plan().preserved();
     for (Edit edit : edits) {
       Tuple row = edit.row != null ? edit.row : edit.old;
       side.state()
@@ -194,7 +195,8 @@ final class Pairing {
               edit.stored,
               edit.remaining() <= 0
                   ? null
-                  : new JoinMember(requireNonNull(row), edit.remaining(), edit.partners));
+                  : new JoinMember(
+                      requireNonNull(row), edit.remaining(), countsPartners ? edit.partners : 0));
     }
   }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 sealed interface SideState extends Iterable<JoinMember> {
   static SideState of(JoinSide.Kept kept, Pages pages) {
     if (kept instanceof JoinSide.Kept.AllRows) {
-      return new Many(JoinMember::byRow, pages);
+      return new Many(JoinMember.BY_ROW, pages);
     } else if (kept instanceof JoinSide.Kept.ByPrimaryKey rows) {
       return new Many(JoinMember.byPrimaryKey(rows.keyWidth()), pages);
     }
