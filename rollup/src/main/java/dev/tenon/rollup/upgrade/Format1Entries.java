@@ -1,5 +1,6 @@
 package dev.tenon.rollup.upgrade;
 
+import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
@@ -225,11 +226,7 @@ final class Format1Entries {
 
   private void layer(Format1Version version, DocumentRow row, TableRules rules) {
     out.writeVarint(
-        4
-            | 8
-            | (row.headers().isEmpty()
-                ? 0
-                : 16)); // It has microseconds, a version, and maybe headers.
+        8 | 16 | (row.headers().isEmpty() ? 0 : 32)); // It has microseconds, a version, and maybe headers.
     out.writeSignedVarint(row.eventTimeMicros());
     row.origin().writeTo(out);
     if (rules.readsChangeEvents()) {
@@ -239,8 +236,7 @@ final class Format1Entries {
     if (!row.headers().isEmpty()) {
       row.headers().writeTo(out);
     }
-    row.key().writeTo(out);
-    row.document().writeTo(out);
+    row.key().writeTo(out); ByteWriter packed = new ByteWriter(); FieldNames.NONE.pack(row.document(), packed); out.writeSized(packed.toByteArray());
   }
 
   /** Reads {@code sized row key | version | i64 time at which to forget}. */

@@ -1,5 +1,6 @@
 package dev.tenon.ingest.node.jobs;
 
+import dev.tenon.rollup.dataflow.JobGraph;
 import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.job.input.BatchFeeder;
@@ -52,7 +53,7 @@ public final class RunningJob {
   private final List<RelationInput> relations;
   private final JobMetadata metadata;
   private final Inbox inbox;
-  private final JobHalt halt;
+  private final JobHalt halt; private final boolean fansOut;
   private final JobPause pause = new JobPause(this::newScout);
   private final SourceInputs sources;
   private final InitialLoad initialLoad;
@@ -123,7 +124,7 @@ public final class RunningJob {
     pipeline =
         new Pipeline(
             job, output, this::stageSpace, KeyOwnership.ALL, node.parallel(), deadLetters::add);
-    inbox = new Inbox(job, pipeline, metadata, runtime.quota());
+    fansOut = JobGraph.nodesOf(job).stream().anyMatch(Plan.Joining.class::isInstance); inbox = new Inbox(job, pipeline, metadata, runtime.quota());
     halt = new JobHalt(job, pipeline.fault(), inbox, outbox, node.crashes());
     inbox.endTurn(true);
     String group = "tenon-" + node.nodeId() + "-" + job.name();
@@ -230,7 +231,10 @@ public final class RunningJob {
     return job.plan() instanceof Plan.Sink && relations.isEmpty();
   }
 
-  public boolean hasRows() {
+  /** Whether one change can make any number of rows, as in a join. */
+ public boolean fansOut() { return fansOut; }
+
+ public boolean hasRows() {
     return pipeline.hasRows();
   }
 

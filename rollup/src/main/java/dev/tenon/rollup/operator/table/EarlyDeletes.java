@@ -199,6 +199,6 @@ public final class EarlyDeletes {
   }
 
   private TableRow load(Key rowKey) {
-    return TableRow.read(rowKey, rows.apply(rowKey).get(rowKey.bytes()), codec, order);
+    StateReader shard = rows.apply(rowKey); return TableRow.read(rowKey, shard.get(rowKey.bytes()), shard, codec, order);
   }
 }

@@ -1,5 +1,8 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.data.value.BytesValue;
+import dev.tenon.rollup.state.State;
+import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
@@ -23,35 +26,37 @@ import java.util.List;
  * A {@link Layer} as bytes. It leaves out whatever is usual, since most rows are small.
  *
  * <pre>
- * varint flags | signed varint event time, in ms unless 4 | origin | of a change event: position
- * if 8: version | if 16: headers | if 128: array of unchanged fields | if 256: i64 awaited
- * unless the flags' low two bits say how the row's key gives it: record key
- * document
+ * varint flags | signed varint event time, in ms unless 8 | origin | of a change event: position
+ * if 16: version | if 32: headers | if 256: array of unchanged fields | if 512: i64 awaited
+ * record key, as the flags' low three bits say: 0 a value, 1 packed, or else given by the row's key
+ * document, packed
  * </pre>
  *
- * <p>The flags 32 and 64 hold its {@link Layer.Visibility}.
+ * <p>What is packed is sized, and has its {@link FieldNames} by number. The flags 64 and 128 hold the {@link Layer.Visibility}.
+ * Any thread may read with it, and one at a time may write.
  */
 final class LayerCodec {
-  private static final int KEY_FORM = 3;
-  private static final int KEY_IS_STORED = 0;
-  private static final int KEY_IS_PART = 1;
-  private static final int KEY_IS_PART_AS_TEXT = 2;
-  private static final int KEY_IS_OBJECT_OF_PARTS = 3;
-  private static final int HAS_MICROS = 4;
-  private static final int HAS_VERSION = 8;
-  private static final int HAS_HEADERS = 16;
-  private static final int VISIBILITY_SHIFT = 5;
-  private static final int HAS_UNCHANGED = 128;
-  private static final int AWAITS = 256;
-  private static final List<Layer.Visibility> VISIBILITIES = List.of(Layer.Visibility.values());
+  private static final int KEY_FORM = 7;
+private static final int KEY_IS_STORED = 0;
+private static final int KEY_IS_PACKED = 1;
+private static final int KEY_IS_PART = 2;
+private static final int KEY_IS_PART_AS_TEXT = 3;
+private static final int KEY_IS_OBJECT_OF_PARTS = 4;
+private static final int HAS_MICROS = 8;
+private static final int HAS_VERSION = 16;
+private static final int HAS_HEADERS = 32;
+private static final int VISIBILITY_SHIFT = 6;
+private static final int HAS_UNCHANGED = 256;
+private static final int AWAITS = 512;
+private static final List<Layer.Visibility> VISIBILITIES = List.of(Layer.Visibility.values());
 
   private final Label label;
   private final boolean holdsEvents;
-  private final List<TextValue> keyColumns;
+  private final boolean hasPrimaryKey; private final List<TextValue> keyColumns; private final ByteWriter packed = new ByteWriter();
 
   LayerCodec(TableRules rules, Job job) {
     label = DocumentRows.labelOf(job, job.inputs().get(0));
-    holdsEvents = rules.readsChangeEvents();
+    holdsEvents = rules.readsChangeEvents(); hasPrimaryKey = !rules.primaryKey().isEmpty();
     keyColumns = rules.keyColumns().stream().map(TextValue::of).toList();
   }
 
@@ -59,7 +64,7 @@ final class LayerCodec {
     return label;
   }
 
-  Layer read(ByteReader in, Key key) {
+  Layer read(ByteReader in, Key key, FieldNames names) {
     int flags = in.readCount();
     long timeMicros = in.readSignedVarint() * ((flags & HAS_MICROS) != 0 ? 1 : 1000);
     Origin origin = Origin.read(in);
@@ -69,10 +74,15 @@ final class LayerCodec {
     List<TextValue> unchanged =
         (flags & HAS_UNCHANGED) != 0 ? Layer.names(Encoding.read(in)) : List.of();
     long awaited = (flags & AWAITS) != 0 ? in.readLong() : 0;
-    int keyForm = flags & KEY_FORM;
-    Value recordKey = keyForm == KEY_IS_STORED ? Encoding.read(in) : recordKey(keyForm, key);
-    Document document = (Document) Encoding.read(in);
-    return new Layer(
+    Value recordKey = switch (flags & KEY_FORM) {
+  case KEY_IS_STORED -> Encoding.read(in);
+  case KEY_IS_PACKED -> unpack(in, names);
+  case KEY_IS_PART -> Encoding.valueAt(key.bytes(), 0);
+  case KEY_IS_PART_AS_TEXT -> TextValue.of(Long.toString(((IntValue) Encoding.valueAt(key.bytes(), 0)).value()));
+  default -> objectOfParts(key.bytes());
+ };
+ Document document = unpack(in, names);
+return new Layer(
         new SequenceKey(version, position, origin),
         new DocumentRow(document, recordKey, timeMicros, origin, headers, label, key, null),
         unchanged,
@@ -80,7 +90,7 @@ final class LayerCodec {
         VISIBILITIES.get(flags >> VISIBILITY_SHIFT & 3));
   }
 
-  void write(Layer layer, Key key, ByteWriter out) {
+  void write(Layer layer, Key key, State state, ByteWriter out) {
     DocumentRow row = layer.row();
     int flags = flagsOf(layer, key);
     out.writeVarint(flags);
@@ -103,9 +113,7 @@ final class LayerCodec {
       out.writeLong(layer.awaited());
     }
     if ((flags & KEY_FORM) == KEY_IS_STORED) {
-      row.key().writeTo(out);
-    }
-    row.document().writeTo(out);
+      row.key().writeTo(out); } else if ((flags & KEY_FORM) == KEY_IS_PACKED) { pack((Document) row.key(), key, state, out); } pack(row.document(), key, state, out);
   }
 
   private int flagsOf(Layer layer, Key key) {
@@ -121,7 +129,7 @@ final class LayerCodec {
   private int keyFormOf(Value recordKey, Key key) {
     byte[] parts = key.bytes();
     if (recordKey instanceof Document) {
-      return recordKey.equals(objectOfParts(parts)) ? KEY_IS_OBJECT_OF_PARTS : KEY_IS_STORED;
+      return hasPrimaryKey && recordKey.equals(objectOfParts(parts)) ? KEY_IS_OBJECT_OF_PARTS : KEY_IS_PACKED;
     }
     Value first = Encoding.valueAt(parts, 0);
     if (first instanceof IntValue && recordKey instanceof TextValue text) {
@@ -131,15 +139,20 @@ final class LayerCodec {
     return hasOneSpelling && first.equals(recordKey) ? KEY_IS_PART : KEY_IS_STORED;
   }
 
-  private Value recordKey(int form, Key key) {
-    if (form == KEY_IS_OBJECT_OF_PARTS) {
-      return objectOfParts(key.bytes());
-    }
-    Value first = Encoding.valueAt(key.bytes(), 0);
-    return form == KEY_IS_PART ? first : TextValue.of(Long.toString(((IntValue) first).value()));
-  }
+  private static Document unpack(ByteReader in, FieldNames names) {
+  int size = in.readCount();
+  in.skip(size);
+  return names.unpack(new BytesValue(in.array(), in.position() - size, in.position()));
+ }
 
-  private Document objectOfParts(byte[] parts) {
+ private void pack(Document document, Key key, State state, ByteWriter out) {
+  packed.clear();
+  if (!state.fieldNames().pack(document, packed)) { state.noteFieldNames(document, key.bytes()); }
+  out.writeVarint(packed.size());
+  out.writeBytes(packed.array(), 0, packed.size());
+ }
+
+ private Document objectOfParts(byte[] parts) {
     Document.Builder object = Document.builder(parts.length + 24);
     ByteReader in = new ByteReader(parts);
     for (int i = 0; i < keyColumns.size() && in.hasMore(); i++) {

@@ -1,5 +1,6 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.data.value.FieldNames;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
@@ -194,8 +195,9 @@ public final class ProvisionalRows implements Operator {
       entry = Arrays.equals(key, rowKey.bytes()) ? NO_ENTRY : entry;
     }
 
-    @Override
-    public long nowMicros() {
+    @Override public FieldNames fieldNames() { return real.fieldNames(); }
+
+ @Override public long nowMicros() {
       return real.nowMicros();
     }
 

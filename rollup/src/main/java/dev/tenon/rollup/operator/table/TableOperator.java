@@ -87,7 +87,7 @@ public final class TableOperator implements Operator {
   }
 
   private TableRow load(Key key, Context context) {
-    TableRow row = TableRow.read(key, context.get(key.bytes()), codec, order);
+    TableRow row = TableRow.read(key, context.get(key.bytes()), context, codec, order);
     if (order.readsEvents()) {
       Predicate<Layer> isTruncated =
           layer -> truncations.cover(layer.sequence(), layer.row().eventTimeMicros(), context);
@@ -243,7 +243,7 @@ public final class TableOperator implements Operator {
       context.schedule(key, row.timerMicros);
     }
     out.clear();
-    row.writeTo(out, key, codec);
+    row.writeTo(out, key, context, codec);
     context.put(key.bytes(), out);
   }
 

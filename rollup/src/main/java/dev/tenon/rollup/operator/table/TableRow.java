@@ -1,5 +1,7 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.state.State;
+import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.Limits;
@@ -67,7 +69,7 @@ final class TableRow {
     this.order = order;
   }
 
-  static TableRow read(Key key, byte @Nullable [] entry, LayerCodec codec, WriteOrder order) {
+  static TableRow read(Key key, byte @Nullable [] entry, StateReader state, LayerCodec codec, WriteOrder order) {
     TableRow row = new TableRow(order);
     if (entry == null) {
       return row;
@@ -88,18 +90,18 @@ final class TableRow {
       row.deleted = new SequenceKey(Encoding.read(in), SourcePosition.UNKNOWN, Origin.read(in));
     }
     if (in.hasMore()) {
-      row.layers = List.of(codec.read(in, key));
+      row.layers = List.of(codec.read(in, key, state.fieldNames()));
     }
     if (in.hasMore()) {
       row.layers = new ArrayList<>(row.layers);
       while (in.hasMore()) {
-        row.layers.add(codec.read(in, key));
+        row.layers.add(codec.read(in, key, state.fieldNames()));
       }
     }
     return row;
   }
 
-  void writeTo(ByteWriter out, Key key, LayerCodec codec) {
+  void writeTo(ByteWriter out, Key key, State state, LayerCodec codec) {
     boolean holdsEvents = order.readsEvents();
     boolean hasTimes = timerMicros != Timers.NEVER || endMicros != Timers.NEVER;
     out.writeByte(
@@ -119,7 +121,7 @@ final class TableRow {
       deleted.origin().writeTo(out);
     }
     for (int i = 0; i < layers.size(); i++) {
-      codec.write(layers.get(i), key, out);
+      codec.write(layers.get(i), key, state, out);
     }
   }
 

@@ -30,12 +30,12 @@ public final class TableRowReader implements RowReader {
 
   @Override
   public @Nullable DocumentRow read(Key key, byte[] entry, StateReader state) {
-    return TableRow.read(key, entry, codec, order).render();
+    return TableRow.read(key, entry, state, codec, order).render();
   }
 
   @Override
   public Explanation explain(Key key, byte[] entry, StateReader state) {
-    TableRow stored = TableRow.read(key, entry, codec, order);
+    TableRow stored = TableRow.read(key, entry, state, codec, order);
     DocumentRow row = stored.render();
     if (row != null) {
       return DocumentRows.explain(row, inputs);
