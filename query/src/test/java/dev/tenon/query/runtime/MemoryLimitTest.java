@@ -113,32 +113,40 @@ class MemoryLimitTest {
   }
 
   @Test
- void aTablesRowsDoNotEachSpellTheirFieldNames() {
-   String name = "n".repeat(60);
-   db.run("CREATE TABLE t");
-   IntStream.range(0, 4_000).forEach(id -> db.send("t", "" + id, "{'" + name + "':" + id + "}"));
+  void aTablesRowsDoNotEachSpellTheirFieldNames() {
+    String name = "n".repeat(60);
+    db.run("CREATE TABLE t");
+    IntStream.range(0, 4_000).forEach(id -> db.send("t", "" + id, "{'" + name + "':" + id + "}"));
 
-   assertThat(db.json("SELECT _key, " + name + " n FROM t WHERE _key = '3999'")).containsExactly("{'_key':'3999','n':3999}");
-   assertThat(db.status("t").stateBytes()).isLessThan(4_000L * name.length());
- }
+    assertThat(db.json("SELECT _key, " + name + " n FROM t WHERE _key = '3999'"))
+        .containsExactly("{'_key':'3999','n':3999}");
+    assertThat(db.status("t").stateBytes()).isLessThan(4_000L * name.length());
+  }
 
- @Test
- void aCollectionWithoutAJoinFinishesWhatItHasTakenSoThatDeletesReachIt() {
-   db.run("CREATE TABLE t WITH (PRIMARY_KEY='id', DELETE_WHEN='gone'); CREATE COLLECTION wide AS SELECT id, ARBITRARY(REPEAT('x', size)) padding FROM t GROUP BY id");
-   sendToAll("'size':20000");
-   db.catchUp("wide");
-   sendToAll("'size':200000");
-   await().until(() -> db.status("t").stallReason() != null);
-   sendToAll("'gone':true");
+  @Test
+  void aCollectionWithoutAJoinFinishesWhatItHasTakenSoThatDeletesReachIt() {
+    db.run(
+        "CREATE TABLE t WITH (PRIMARY_KEY='id', DELETE_WHEN='gone'); CREATE COLLECTION wide AS SELECT id, ARBITRARY(REPEAT('x', size)) padding FROM t GROUP BY id");
+    sendToAll("'size':20000");
+    db.catchUp("wide");
+    sendToAll("'size':200000");
+    await().until(() -> db.status("t").stallReason() != null);
+    sendToAll("'gone':true");
 
-   assertThat(db.json("SELECT COUNT(*) n FROM wide")).containsExactly("{'n':0}");
- }
+    assertThat(db.json("SELECT COUNT(*) n FROM wide")).containsExactly("{'n':0}");
+  }
 
- private void sendToAll(String field) {
-   db.send("t", null, IntStream.range(0, 50).mapToObj(id -> "{'id':" + id + "," + field + "}").toList().toString());
- }
+  private void sendToAll(String field) {
+    db.send(
+        "t",
+        null,
+        IntStream.range(0, 50)
+            .mapToObj(id -> "{'id':" + id + "," + field + "}")
+            .toList()
+            .toString());
+  }
 
- /** Each child then takes the padding, until the state has passed its limit. */
+  /** Each child then takes the padding, until the state has passed its limit. */
   private void widenParentOf(int children) {
     db.run(
         "CREATE TABLE p; CREATE TABLE c; CREATE COLLECTION j AS SELECT c._key id, p.name FROM c JOIN p ON c.p = p._key");

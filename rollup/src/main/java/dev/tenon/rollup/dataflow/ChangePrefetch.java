@@ -25,10 +25,13 @@ final class ChangePrefetch {
     KeyChanges[] keys = groups.toArray(new KeyChanges[0]);
     long sum = 0;
     for (KeyChanges group : keys) {
-      sum += group.first().side() + group.key().bytes().length; }
- for (KeyChanges group : keys) {
-   if (group.first().after() instanceof TableWrite write) { sum += write.event().position().minor() + write.unchanged().size(); }
- }
+      sum += group.first().side() + group.key().bytes().length;
+    }
+    for (KeyChanges group : keys) {
+      if (group.first().after() instanceof TableWrite write) {
+        sum += write.event().position().minor() + write.unchanged().size();
+      }
+    }
     for (KeyChanges group : keys) {
       Row row = newRowOf(group.first());
       sum +=

@@ -1,6 +1,5 @@
 package dev.tenon.rollup.upgrade;
 
-import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
@@ -10,6 +9,7 @@ import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.Tuple;
 import dev.tenon.rollup.data.value.BooleanValue;
 import dev.tenon.rollup.data.value.Encoding;
+import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.merge.Group;
@@ -226,7 +226,11 @@ final class Format1Entries {
 
   private void layer(Format1Version version, DocumentRow row, TableRules rules) {
     out.writeVarint(
-        8 | 16 | (row.headers().isEmpty() ? 0 : 32)); // It has microseconds, a version, and maybe headers.
+        8
+            | 16
+            | (row.headers().isEmpty()
+                ? 0
+                : 32)); // It has microseconds, a version, and maybe headers.
     out.writeSignedVarint(row.eventTimeMicros());
     row.origin().writeTo(out);
     if (rules.readsChangeEvents()) {
@@ -236,7 +240,10 @@ final class Format1Entries {
     if (!row.headers().isEmpty()) {
       row.headers().writeTo(out);
     }
-    row.key().writeTo(out); ByteWriter packed = new ByteWriter(); FieldNames.NONE.pack(row.document(), packed); out.writeSized(packed.toByteArray());
+    row.key().writeTo(out);
+    ByteWriter packed = new ByteWriter();
+    FieldNames.NONE.pack(row.document(), packed);
+    out.writeSized(packed.toByteArray());
   }
 
   /** Reads {@code sized row key | version | i64 time at which to forget}. */

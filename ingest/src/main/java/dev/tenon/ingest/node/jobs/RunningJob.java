@@ -1,6 +1,5 @@
 package dev.tenon.ingest.node.jobs;
 
-import dev.tenon.rollup.dataflow.JobGraph;
 import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.job.input.BatchFeeder;
@@ -17,6 +16,7 @@ import dev.tenon.ingest.node.outbox.Outbox;
 import dev.tenon.rollup.api.JobStatus;
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.budget.Quota;
+import dev.tenon.rollup.dataflow.JobGraph;
 import dev.tenon.rollup.dataflow.KeyOwnership;
 import dev.tenon.rollup.dataflow.Stage;
 import dev.tenon.rollup.dataflow.StoredRows;
@@ -53,7 +53,8 @@ public final class RunningJob {
   private final List<RelationInput> relations;
   private final JobMetadata metadata;
   private final Inbox inbox;
-  private final JobHalt halt; private final boolean fansOut;
+  private final JobHalt halt;
+  private final boolean fansOut;
   private final JobPause pause = new JobPause(this::newScout);
   private final SourceInputs sources;
   private final InitialLoad initialLoad;
@@ -124,7 +125,8 @@ public final class RunningJob {
     pipeline =
         new Pipeline(
             job, output, this::stageSpace, KeyOwnership.ALL, node.parallel(), deadLetters::add);
-    fansOut = JobGraph.nodesOf(job).stream().anyMatch(Plan.Joining.class::isInstance); inbox = new Inbox(job, pipeline, metadata, runtime.quota());
+    fansOut = JobGraph.nodesOf(job).stream().anyMatch(Plan.Joining.class::isInstance);
+    inbox = new Inbox(job, pipeline, metadata, runtime.quota());
     halt = new JobHalt(job, pipeline.fault(), inbox, outbox, node.crashes());
     inbox.endTurn(true);
     String group = "tenon-" + node.nodeId() + "-" + job.name();
@@ -232,9 +234,11 @@ public final class RunningJob {
   }
 
   /** Whether one change can make any number of rows, as in a join. */
- public boolean fansOut() { return fansOut; }
+  public boolean fansOut() {
+    return fansOut;
+  }
 
- public boolean hasRows() {
+  public boolean hasRows() {
     return pipeline.hasRows();
   }
 

@@ -30,15 +30,17 @@ public final class Backpressure {
     long excessBytes = store.memoryBytes() - maxStateBytes;
     isMemoryFull = excessBytes > 0;
     boolean takesDeletes = isMemoryFull && storageError == null;
-String everyone = storageError != null ? storageError.getMessage() : noticed(capacityError());
+    String everyone = storageError != null ? storageError.getMessage() : noticed(capacityError());
     holdsAll = everyone != null;
     for (RunningJob job : jobs.inOrder()) {
-      // Deletes wait behind a job's unfinished work, so it may pass the limit to finish. A fan-out has no bound of its own.
- boolean mayFinish = takesDeletes && (!job.fansOut() || excessBytes < maxStateBytes / 8);
- boolean isCutShort = takesDeletes && !mayFinish && job.isBusy() && !job.wantsMore();
- job.pause().set(isCutShort ? cutShort(job.job().name()) : everyone, mayFinish);
- job.pause().takeDeletes(takesDeletes); }
-for (RunningJob job : jobs.inOrder()) {
+      // Deletes wait behind a job's unfinished work, so it may pass the limit to finish. A fan-out
+      // has no bound of its own.
+      boolean mayFinish = takesDeletes && (!job.fansOut() || excessBytes < maxStateBytes / 8);
+      boolean isCutShort = takesDeletes && !mayFinish && job.isBusy() && !job.wantsMore();
+      job.pause().set(isCutShort ? cutShort(job.job().name()) : everyone, mayFinish);
+      job.pause().takeDeletes(takesDeletes);
+    }
+    for (RunningJob job : jobs.inOrder()) {
 
       if (everyone == null && holdsFeedersOf(job)) {
         String reason = "Paused until " + job.job().name() + " has published more of its backlog.";

@@ -2,6 +2,7 @@ package dev.tenon.rollup.data.value;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FieldNames {
   public static final FieldNames NONE = new FieldNames(new byte[0]);
-  public static final int UNKNOWN = -1;
+  public static final int UNKNOWN = NameTable.NONE;
   static final int MOST_NAMES = 512;
   private static final int LONGEST_NAME_BYTES = 64;
 
@@ -26,30 +27,18 @@ public final class FieldNames {
 
   private final byte[] stored;
 
-  /** Where each name starts, and where the next would. */
-  private final int[] starts;
-
-  /** Open addressing; each slot holds a name's number plus one. */
-  private final short[] slots;
+  private final NameTable table;
 
   private FieldNames(byte[] stored) {
     this.stored = stored;
-    List<Integer> ends = new ArrayList<>(List.of(0));
-    for (int at = 0; at < stored.length && ends.size() <= MOST_NAMES; at++) {
+    List<byte[]> names = new ArrayList<>();
+    for (int start = 0, at = 0; at < stored.length && names.size() < MOST_NAMES; at++) {
       if (stored[at] == END_OF_NAME) {
-        ends.add(at + 1);
+        names.add(Arrays.copyOfRange(stored, start, at));
+        start = at + 1;
       }
     }
-    starts = ends.stream().mapToInt(Integer::intValue).toArray();
-    slots = new short[Integer.highestOneBit(starts.length) * 8];
-    for (int number = 0; number < size(); number++) {
-      int slot =
-          Fields.hashOfName(stored, starts[number], starts[number + 1] - 1) & (slots.length - 1);
-      while (slots[slot] != 0) {
-        slot = (slot + 1) & (slots.length - 1);
-      }
-      slots[slot] = (short) (number + 1);
-    }
+    table = new NameTable(names);
   }
 
   /** What {@link #writeWith} wrote. */
@@ -76,24 +65,11 @@ public final class FieldNames {
   }
 
   int size() {
-    return starts.length - 1;
+    return table.size();
   }
 
   int numberOf(byte[] array, int start, int end) {
-    int length = end - start;
-    int slot = Fields.hashOfName(array, start, end) & (slots.length - 1);
-    for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
-      int number = slots[slot] - 1;
-      if (lengthOf(number) == length
-          && Fields.sameBytes(stored, starts[number], array, start, length)) {
-        return number;
-      }
-    }
-    return UNKNOWN;
-  }
-
-  private int lengthOf(int number) {
-    return starts[number + 1] - 1 - starts[number];
+    return table.find(array, start, end - start);
   }
 
   /** Writes the document's fields, and returns whether all their names had numbers. */
@@ -133,8 +109,7 @@ public final class FieldNames {
         if (field.number == UNKNOWN) {
           out.writeVarint(field.valueStart - copied);
         } else {
-          out.writeVarint(lengthOf(field.number));
-          out.writeBytes(stored, starts[field.number], lengthOf(field.number));
+          out.writeSized(table.get(field.number));
         }
         out.writeBytes(field.array, copied, field.fieldEnd - copied);
       }

@@ -1,6 +1,5 @@
 package dev.tenon.rollup.data.value;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -9,40 +8,46 @@ import org.jspecify.annotations.Nullable;
 public final class FieldPicker {
   private final FieldName[] names;
 
-  /** Open addressing; each slot holds a name's place plus one. */
-  private final int[] slots;
+  private final NameTable table;
 
   /** Their letter case cannot be hashed away. */
   private final int[] placesBeyondAscii;
 
   public FieldPicker(List<FieldName> wanted) {
     names = wanted.toArray(FieldName[]::new);
-    slots = new int[Integer.highestOneBit(names.length) * 8];
+    table = new NameTable(wanted.stream().map(name -> name.utf8).toList());
     placesBeyondAscii = IntStream.range(0, names.length).filter(i -> !names[i].ascii).toArray();
-    for (int place = 0; place < names.length; place++) {
-      if (names[place].ascii) {
-        int slot = Fields.hashOfName(names[place].utf8, 0, names[place].utf8.length);
-        while (slots[slot & (slots.length - 1)] != 0) {
-          slot++;
+  }
+
+  /** Sets a value for each name, in their order, from {@code values[first]} on. Those are null. */
+  public void pick(Document document, @Nullable Value[] values, int first) {
+    int unmet = names.length;
+    for (Fields field = document.fields(); unmet > 0 && field.next(); ) {
+      byte[] array = field.array;
+      int start = field.nameStart;
+      int length = field.valueStart - start;
+      long head = NameTable.firstWord(array, start, length);
+      long tail = NameTable.lastWord(array, start, length);
+      int slot = NameTable.firstSlot(head, tail, length);
+      for (int place; (place = table.placeIn(slot)) != NameTable.NONE; slot++) {
+        boolean isExact = table.isAt(place, head, tail, array, start, length);
+        if (isExact
+            || (values[first + place] == null
+                && names[place].matches(array, start, start + length))) {
+          values[first + place] = Encoding.valueAt(array, start + length);
+          unmet -= isExact ? 1 : 0;
         }
-        slots[slot & (slots.length - 1)] = place + 1;
       }
+    }
+    if (unmet > 0) {
+      pickUnmet(document, values, first);
     }
   }
 
-  /** Sets a value for each name, in their order, from {@code values[first]} on. */
-  public void pick(Document document, @Nullable Value[] values, int first) {
-    Arrays.fill(values, first, first + names.length, Missing.ABSENT);
-    int unmet = names.length - placesBeyondAscii.length;
-    for (Fields field = document.fields(); unmet > 0 && field.next(); ) {
-      int slot = Fields.hashOfName(field.array, field.nameStart, field.valueStart);
-      for (int place; (place = slots[slot & (slots.length - 1)] - 1) >= 0; slot++) {
-        if (names[place].equalsExactly(field.array, field.nameStart, field.valueStart)) {
-          values[first + place] = field.value();
-          unmet--;
-        } else if (values[first + place] == Missing.ABSENT && field.matches(names[place])) {
-          values[first + place] = field.value();
-        }
+  private void pickUnmet(Document document, @Nullable Value[] values, int first) {
+    for (int place = first; place < first + names.length; place++) {
+      if (values[place] == null) {
+        values[place] = Missing.ABSENT;
       }
     }
     for (int place : placesBeyondAscii) {

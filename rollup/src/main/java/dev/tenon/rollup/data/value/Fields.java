@@ -57,19 +57,6 @@ public final class Fields {
     return name.matches(array, nameStart, valueStart);
   }
 
-  /** Of a name's size and both its ends, in any letter case. For tables that no record can fill. */
-  static int hashOfName(byte[] array, int start, int end) {
-    int taken = Math.min(end - start, Long.BYTES);
-    if (taken == 0) {
-      return 0;
-    }
-    long lowerCase = 0x2020202020202020L;
-    long first = ByteReader.lowBytesAt(array, start, taken) | lowerCase;
-    long last = ByteReader.lowBytesAt(array, end - taken, taken) | lowerCase;
-    return (int)
-        (((first + end - start) * 0x9E3779B97F4A7C15L + last * 0xC2B2AE3D27D4EB4FL) >>> 48);
-  }
-
   /** A loop beats {@link Arrays#equals} on names, which are short and mostly differ at once. */
   static boolean sameBytes(byte[] left, int leftStart, byte[] right, int rightStart, int count) {
     if (count >= Long.BYTES) {

@@ -199,6 +199,7 @@ public final class EarlyDeletes {
   }
 
   private TableRow load(Key rowKey) {
-    StateReader shard = rows.apply(rowKey); return TableRow.read(rowKey, shard.get(rowKey.bytes()), shard, codec, order);
+    StateReader shard = rows.apply(rowKey);
+    return TableRow.read(rowKey, shard.get(rowKey.bytes()), shard, codec, order);
   }
 }

@@ -1,8 +1,5 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.data.value.BytesValue;
-import dev.tenon.rollup.state.State;
-import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
@@ -10,8 +7,10 @@ import dev.tenon.rollup.data.row.Label;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.value.ArrayValue;
+import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Encoding;
+import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
@@ -20,6 +19,7 @@ import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.operator.DocumentRows;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.TableRules;
+import dev.tenon.rollup.state.State;
 import java.util.List;
 
 /**
@@ -32,31 +32,34 @@ import java.util.List;
  * document, packed
  * </pre>
  *
- * <p>What is packed is sized, and has its {@link FieldNames} by number. The flags 64 and 128 hold the {@link Layer.Visibility}.
- * Any thread may read with it, and one at a time may write.
+ * <p>What is packed is sized, and has its {@link FieldNames} by number. The flags 64 and 128 hold
+ * the {@link Layer.Visibility}. Any thread may read with it, and one at a time may write.
  */
 final class LayerCodec {
   private static final int KEY_FORM = 7;
-private static final int KEY_IS_STORED = 0;
-private static final int KEY_IS_PACKED = 1;
-private static final int KEY_IS_PART = 2;
-private static final int KEY_IS_PART_AS_TEXT = 3;
-private static final int KEY_IS_OBJECT_OF_PARTS = 4;
-private static final int HAS_MICROS = 8;
-private static final int HAS_VERSION = 16;
-private static final int HAS_HEADERS = 32;
-private static final int VISIBILITY_SHIFT = 6;
-private static final int HAS_UNCHANGED = 256;
-private static final int AWAITS = 512;
-private static final List<Layer.Visibility> VISIBILITIES = List.of(Layer.Visibility.values());
+  private static final int KEY_IS_STORED = 0;
+  private static final int KEY_IS_PACKED = 1;
+  private static final int KEY_IS_PART = 2;
+  private static final int KEY_IS_PART_AS_TEXT = 3;
+  private static final int KEY_IS_OBJECT_OF_PARTS = 4;
+  private static final int HAS_MICROS = 8;
+  private static final int HAS_VERSION = 16;
+  private static final int HAS_HEADERS = 32;
+  private static final int VISIBILITY_SHIFT = 6;
+  private static final int HAS_UNCHANGED = 256;
+  private static final int AWAITS = 512;
+  private static final List<Layer.Visibility> VISIBILITIES = List.of(Layer.Visibility.values());
 
   private final Label label;
   private final boolean holdsEvents;
-  private final boolean hasPrimaryKey; private final List<TextValue> keyColumns; private final ByteWriter packed = new ByteWriter();
+  private final boolean hasPrimaryKey;
+  private final List<TextValue> keyColumns;
+  private final ByteWriter packed = new ByteWriter();
 
   LayerCodec(TableRules rules, Job job) {
     label = DocumentRows.labelOf(job, job.inputs().get(0));
-    holdsEvents = rules.readsChangeEvents(); hasPrimaryKey = !rules.primaryKey().isEmpty();
+    holdsEvents = rules.readsChangeEvents();
+    hasPrimaryKey = !rules.primaryKey().isEmpty();
     keyColumns = rules.keyColumns().stream().map(TextValue::of).toList();
   }
 
@@ -74,15 +77,17 @@ private static final List<Layer.Visibility> VISIBILITIES = List.of(Layer.Visibil
     List<TextValue> unchanged =
         (flags & HAS_UNCHANGED) != 0 ? Layer.names(Encoding.read(in)) : List.of();
     long awaited = (flags & AWAITS) != 0 ? in.readLong() : 0;
-    Value recordKey = switch (flags & KEY_FORM) {
-  case KEY_IS_STORED -> Encoding.read(in);
-  case KEY_IS_PACKED -> unpack(in, names);
-  case KEY_IS_PART -> Encoding.valueAt(key.bytes(), 0);
-  case KEY_IS_PART_AS_TEXT -> TextValue.of(Long.toString(((IntValue) Encoding.valueAt(key.bytes(), 0)).value()));
-  default -> objectOfParts(key.bytes());
- };
- Document document = unpack(in, names);
-return new Layer(
+    Value recordKey =
+        switch (flags & KEY_FORM) {
+          case KEY_IS_STORED -> Encoding.read(in);
+          case KEY_IS_PACKED -> unpack(in, names);
+          case KEY_IS_PART -> Encoding.valueAt(key.bytes(), 0);
+          case KEY_IS_PART_AS_TEXT ->
+              TextValue.of(Long.toString(((IntValue) Encoding.valueAt(key.bytes(), 0)).value()));
+          default -> objectOfParts(key.bytes());
+        };
+    Document document = unpack(in, names);
+    return new Layer(
         new SequenceKey(version, position, origin),
         new DocumentRow(document, recordKey, timeMicros, origin, headers, label, key, null),
         unchanged,
@@ -113,7 +118,11 @@ return new Layer(
       out.writeLong(layer.awaited());
     }
     if ((flags & KEY_FORM) == KEY_IS_STORED) {
-      row.key().writeTo(out); } else if ((flags & KEY_FORM) == KEY_IS_PACKED) { pack((Document) row.key(), key, state, out); } pack(row.document(), key, state, out);
+      row.key().writeTo(out);
+    } else if ((flags & KEY_FORM) == KEY_IS_PACKED) {
+      pack((Document) row.key(), key, state, out);
+    }
+    pack(row.document(), key, state, out);
   }
 
   private int flagsOf(Layer layer, Key key) {
@@ -129,7 +138,9 @@ return new Layer(
   private int keyFormOf(Value recordKey, Key key) {
     byte[] parts = key.bytes();
     if (recordKey instanceof Document) {
-      return hasPrimaryKey && recordKey.equals(objectOfParts(parts)) ? KEY_IS_OBJECT_OF_PARTS : KEY_IS_PACKED;
+      return hasPrimaryKey && recordKey.equals(objectOfParts(parts))
+          ? KEY_IS_OBJECT_OF_PARTS
+          : KEY_IS_PACKED;
     }
     Value first = Encoding.valueAt(parts, 0);
     if (first instanceof IntValue && recordKey instanceof TextValue text) {
@@ -140,19 +151,21 @@ return new Layer(
   }
 
   private static Document unpack(ByteReader in, FieldNames names) {
-  int size = in.readCount();
-  in.skip(size);
-  return names.unpack(new BytesValue(in.array(), in.position() - size, in.position()));
- }
+    int size = in.readCount();
+    in.skip(size);
+    return names.unpack(new BytesValue(in.array(), in.position() - size, in.position()));
+  }
 
- private void pack(Document document, Key key, State state, ByteWriter out) {
-  packed.clear();
-  if (!state.fieldNames().pack(document, packed)) { state.noteFieldNames(document, key.bytes()); }
-  out.writeVarint(packed.size());
-  out.writeBytes(packed.array(), 0, packed.size());
- }
+  private void pack(Document document, Key key, State state, ByteWriter out) {
+    packed.clear();
+    if (!state.fieldNames().pack(document, packed)) {
+      state.noteFieldNames(document, key.bytes());
+    }
+    out.writeVarint(packed.size());
+    out.writeBytes(packed.array(), 0, packed.size());
+  }
 
- private Document objectOfParts(byte[] parts) {
+  private Document objectOfParts(byte[] parts) {
     Document.Builder object = Document.builder(parts.length + 24);
     ByteReader in = new ByteReader(parts);
     for (int i = 0; i < keyColumns.size() && in.hasMore(); i++) {

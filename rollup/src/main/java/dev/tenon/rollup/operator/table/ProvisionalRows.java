@@ -1,12 +1,12 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.data.value.FieldNames;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.Row;
+import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
@@ -195,9 +195,13 @@ public final class ProvisionalRows implements Operator {
       entry = Arrays.equals(key, rowKey.bytes()) ? NO_ENTRY : entry;
     }
 
-    @Override public FieldNames fieldNames() { return real.fieldNames(); }
+    @Override
+    public FieldNames fieldNames() {
+      return real.fieldNames();
+    }
 
- @Override public long nowMicros() {
+    @Override
+    public long nowMicros() {
       return real.nowMicros();
     }
 

@@ -1,7 +1,5 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.state.State;
-import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.Limits;
@@ -15,6 +13,8 @@ import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.Rank;
 import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.state.State;
+import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.state.Timers;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +69,8 @@ final class TableRow {
     this.order = order;
   }
 
-  static TableRow read(Key key, byte @Nullable [] entry, StateReader state, LayerCodec codec, WriteOrder order) {
+  static TableRow read(
+      Key key, byte @Nullable [] entry, StateReader state, LayerCodec codec, WriteOrder order) {
     TableRow row = new TableRow(order);
     if (entry == null) {
       return row;

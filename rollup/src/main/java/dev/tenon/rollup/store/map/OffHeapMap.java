@@ -28,7 +28,7 @@ final class OffHeapMap implements FixedMap {
    */
   private static final MapSize SEGMENT = new MapSize(2_048, 1 << 20);
 
-  private static final int CHUNKS_PER_ENTRY = 16;
+  private static final int CHUNKS_PER_ENTRY = 8;
   private static final int SMALLEST_CHUNK_BYTES = 8;
   private static final int LARGEST_CHUNK_BYTES = 512;
 

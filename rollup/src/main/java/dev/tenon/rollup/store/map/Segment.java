@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hands out the chunks of a segment's first tier. Rows mostly grow, so a hole seldom fits the next
  * one, and none is searched for. An entry goes above all others, and the entries slide together
- * before holes would cost more than a ninth of the memory.
+ * before holes would cost more than much over a ninth of the memory.
  */
 final class Segment {
   private static final Memory MEMORY = OS.memory();
@@ -25,6 +25,10 @@ final class Segment {
   private final long firstChunk;
   private final int chunkBits;
   private final long mostEntries;
+
+  /** Compacting walks the whole hash table, which fewer free chunks would not repay. */
+  private final long leastHoles;
+
   private final UsedChunks used;
 
   private long entries;
@@ -53,6 +57,7 @@ final class Segment {
     this.firstChunk = firstChunk;
     this.chunkBits = chunkBits;
     this.mostEntries = mostEntries;
+    leastHoles = (mostEntries * Integer.BYTES) >>> chunkBits;
     this.used = used;
   }
 
@@ -76,7 +81,7 @@ final class Segment {
     long position = former == null ? positionOf(UsedChunks.NONE, part) : free(former, part);
     if (top + length > peak
         && (top + length > used.count()
-            || USED_CHUNKS_PER_HOLE * (top - usedChunks) > usedChunks)) {
+            || top - usedChunks > usedChunks / USED_CHUNKS_PER_HOLE + leastHoles)) {
       compact();
     }
     ChronicleEntry.write(addressOf(top), key, roomBytes, content);
@@ -122,25 +127,24 @@ final class Segment {
 
   /** An entry's new place is the number of used chunks below it, so no key is hashed again. */
   private void compact() {
-    int[] usedBelowWord = used.countsBelowWords();
+    int[] usedBelowWord = used.countsBelowWords(Math.max(1, peak));
     long position = 0;
     do {
       long slot = table.readEntry(tier, position);
-      if (!table.empty(slot)) {
-        long chunk = used.countBelow(table.value(slot), usedBelowWord);
-        table.writeEntry(tier, position, table.entry(table.key(slot), chunk));
-      }
+      // An empty slot is zero, and stays so.
+      long chunk = used.countBelow(table.value(slot), usedBelowWord);
+      table.writeEntry(tier, position, table.entry(table.key(slot), chunk));
       position = table.step(position);
     } while (position != 0);
 
     long filled = used.nextFree(0);
-    for (long start = used.nextUsed(filled); start != UsedChunks.NONE; ) {
+    for (long start = used.nextUsed(filled); filled < usedChunks; ) {
       long end = used.nextFree(start);
       MEMORY.copyMemory(addressOf(start), addressOf(filled), (end - start) << chunkBits);
       filled += end - start;
       start = used.nextUsed(end);
     }
-    used.useOnlyFirst(usedChunks);
+    used.useOnlyFirst(usedChunks, peak);
     top = usedChunks;
   }
 

@@ -47,14 +47,15 @@ record UsedChunks(long address, long count) {
     }
   }
 
-  void useOnlyFirst(long chunks) {
-    MEMORY.setMemory(address, words() * (long) Long.BYTES, (byte) 0);
+  /** No chunk from {@code top} on is used, here and in the next. */
+  void useOnlyFirst(long chunks, long top) {
+    MEMORY.setMemory(address, wordsBelow(top) * (long) Long.BYTES, (byte) 0);
     flip(0, chunks);
   }
 
   /** What {@link #countBelow} needs. */
-  int[] countsBelowWords() {
-    int[] counts = new int[words()];
+  int[] countsBelowWords(long top) {
+    int[] counts = new int[wordsBelow(top)];
     for (int word = 1; word < counts.length; word++) {
       counts[word] = counts[word - 1] + Long.bitCount(wordOf((word - 1L) * Long.SIZE));
     }
@@ -64,11 +65,11 @@ record UsedChunks(long address, long count) {
   /** How many chunks below this one are used. */
   long countBelow(long chunk, int[] countsBelowWords) {
     long belowInWord = Long.bitCount(wordOf(chunk) & ((1L << chunk) - 1));
-    return countsBelowWords[(int) (chunk / Long.SIZE)] + belowInWord;
+    return countsBelowWords[(int) (chunk >>> 6)] + belowInWord;
   }
 
-  private int words() {
-    return (int) ((count + Long.SIZE - 1) / Long.SIZE);
+  private static int wordsBelow(long chunk) {
+    return (int) ((chunk + Long.SIZE - 1) / Long.SIZE);
   }
 
   long wordOf(long chunk) {
