@@ -153,9 +153,11 @@ final class TimeFunctions {
   }
 
   private static Value truncate(Arguments call) {
-    ZonedDateTime start =
-        DateTimeUnit.named(call.text(0))
-            .truncate(TimeArguments.local(call, 1, TimeArguments.zone(call, 2)));
+    DateTimeUnit unit = DateTimeUnit.named(call.text(0));
+    if (call.count() == 2 && call.get(1) instanceof TimestampValue) {
+      return unit.truncate(TimeArguments.instant(call, 1));
+    }
+    ZonedDateTime start = unit.truncate(TimeArguments.local(call, 1, TimeArguments.zone(call, 2)));
     return call.get(1) instanceof DateValue
         ? DateValue.of(start.toLocalDate())
         : TimestampValue.of(start.toInstant());

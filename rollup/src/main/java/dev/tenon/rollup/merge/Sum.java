@@ -67,8 +67,7 @@ final class Sum implements Accumulator.Reversible {
     decimals += number instanceof DecimalValue decimal && decimal.scale() != 0 ? sign : 0;
     floats += number instanceof FloatValue ? sign : 0;
     if (number.isFinite()) {
-      NumberValue exact =
-          number instanceof FloatValue ? new DecimalValue(number.toDecimal()) : number;
+      NumberValue exact = number instanceof FloatValue inexact ? inexact.toExact() : number;
       total = Numbers.add(total, sign > 0 ? exact : Numbers.negate(exact));
     } else {
       positiveInfinities += number.toDouble() < 0 ? 0 : sign;

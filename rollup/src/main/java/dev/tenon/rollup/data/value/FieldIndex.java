@@ -45,7 +45,7 @@ public final class FieldIndex {
       if (count == numbers.length) {
         grow();
       }
-      int number = names.pack(field, out);
+      int number = names.pack(field, numbers[count], out);
       numbers[count] = number;
       fieldEnds[count] = out.size();
       valueStarts[count] = out.size() - (field.fieldEnd - field.valueStart);

@@ -69,21 +69,22 @@ public final class FieldNames {
   }
 
   int numberOf(byte[] array, int start, int end) {
-    return table.find(array, start, end - start);
+    return table.find(array, start, end - start, UNKNOWN);
   }
 
   /** Writes the document's fields, and returns whether all their names had numbers. */
   public boolean pack(Document document, ByteWriter out) {
     boolean knowsAll = true;
     for (Fields field = document.fields(); field.next(); ) {
-      knowsAll &= pack(field, out) != UNKNOWN;
+      knowsAll &= pack(field, UNKNOWN, out) != UNKNOWN;
     }
     return knowsAll;
   }
 
   /** Returns the name's number. */
-  int pack(Fields field, ByteWriter out) {
-    int number = numberOf(field.array, field.nameStart, field.valueStart);
+  int pack(Fields field, int likelyNumber, ByteWriter out) {
+    int number =
+        table.find(field.array, field.nameStart, field.valueStart - field.nameStart, likelyNumber);
     int copied = number == UNKNOWN ? field.nameStart : field.valueStart;
     out.writeVarint(number == UNKNOWN ? 2L * (field.valueStart - copied) : 2L * number + 1);
     out.writeBytes(field.array, copied, field.fieldEnd - copied);

@@ -6,6 +6,13 @@ import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 public final class FloatValue extends NumberValue {
+  // Between these, a float is written with a decimal point and no exponent.
+  private static final double LEAST_PLAIN = 1e-3;
+  private static final double LEAST_WITH_EXPONENT = 1e7;
+
+  /** That makes at most 13 digits, and no two such numbers are the same float. */
+  private static final int MOST_PLACES_TRIED = 6;
+
   private final double value;
 
   public FloatValue(double value) {
@@ -28,7 +35,21 @@ public final class FloatValue extends NumberValue {
 
   @Override
   public BigDecimal toDecimal() {
-    return new BigDecimal(toString());
+    return toExact().value();
+  }
+
+  /** The same digits as {@link #toDecimal}. Most amounts have few, and those need no text. */
+  public DecimalValue toExact() {
+    if (Math.abs(value) >= LEAST_PLAIN && Math.abs(value) < LEAST_WITH_EXPONENT) {
+      double power = 10;
+      for (byte scale = 1; scale <= MOST_PLACES_TRIED; scale++, power *= 10) {
+        double unscaled = Math.rint(value * power);
+        if (unscaled / power == value) {
+          return new DecimalValue((long) unscaled, scale);
+        }
+      }
+    }
+    return new DecimalValue(new BigDecimal(toString()));
   }
 
   @Override

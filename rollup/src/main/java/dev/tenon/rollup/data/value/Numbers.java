@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Arithmetic that never wraps: exact operands give an exact result, and a float gives a float. */
 public final class Numbers {
+  private static final long TOO_LARGE = Long.MIN_VALUE;
+
   private Numbers() {}
 
   /**
@@ -30,20 +32,42 @@ public final class Numbers {
       if (!overflowed(a.value(), b.value(), sum)) {
         return new IntValue(sum);
       }
-    } else if (left instanceof DecimalValue a
-        && right instanceof DecimalValue b
-        && a.isSmall()
-        && b.isSmall()
-        && a.scale == b.scale
-        && a.scale != 0) {
-      long sum = a.unscaled + b.unscaled;
-      if (!overflowed(a.unscaled, b.unscaled, sum)) {
-        return new DecimalValue(sum, a.scale);
+    } else if (isSmall(left) && isSmall(right)) {
+      int scale = Math.max(scaleOf(left), scaleOf(right));
+      long one = unscaled(left, scale);
+      long other = unscaled(right, scale);
+      if (scale > 0
+          && one != TOO_LARGE
+          && other != TOO_LARGE
+          && !overflowed(one, other, one + other)) {
+        return new DecimalValue(one + other, (byte) scale);
       }
     }
     return eitherIsFloat(left, right)
         ? new FloatValue(left.toDouble() + right.toDouble())
         : NumberValue.exact(left.toDecimal().add(right.toDecimal()));
+  }
+
+  private static boolean isSmall(NumberValue number) {
+    return number instanceof IntValue
+        || (number instanceof DecimalValue decimal && decimal.isSmall());
+  }
+
+  private static int scaleOf(NumberValue small) {
+    return small instanceof DecimalValue decimal ? decimal.scale : 0;
+  }
+
+  /** A small number's digits at that scale, which is no less than its own. */
+  private static long unscaled(NumberValue small, int scale) {
+    long digits =
+        small instanceof DecimalValue decimal ? decimal.unscaled : ((IntValue) small).value();
+    for (int places = scaleOf(small); places < scale; places++) {
+      if (digits > Long.MAX_VALUE / 10 || digits < Long.MIN_VALUE / 10) {
+        return TOO_LARGE;
+      }
+      digits *= 10;
+    }
+    return digits;
   }
 
   private static boolean overflowed(long left, long right, long sum) {

@@ -9,10 +9,13 @@ import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.TimestampValue;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The units that time is counted in. */
 public enum DateTimeUnit {
@@ -29,6 +32,9 @@ public enum DateTimeUnit {
 
   private static final List<DateTimeUnit> ALL = List.of(values());
 
+  private static final Map<String, DateTimeUnit> BY_LABEL =
+      ALL.stream().collect(Collectors.toMap(DateTimeUnit::label, unit -> unit));
+
   private final int months;
   private final long micros;
   private final ChronoUnit counted;
@@ -41,6 +47,10 @@ public enum DateTimeUnit {
 
   /** In any case, singular or plural. */
   public static DateTimeUnit named(String name) {
+    DateTimeUnit usual = BY_LABEL.get(name);
+    if (usual != null) {
+      return usual;
+    }
     boolean plural = name.endsWith("s") || name.endsWith("S");
     String singular = plural ? name.substring(0, name.length() - 1) : name;
     for (DateTimeUnit unit : ALL) {
@@ -68,6 +78,14 @@ public enum DateTimeUnit {
   public IntervalValue times(long amount) {
     return new IntervalValue(
         Math.toIntExact(Math.multiplyExact(amount, months)), Math.multiplyExact(amount, micros));
+  }
+
+  /** In UTC. */
+  public TimestampValue truncate(TimestampValue time) {
+    return compareTo(DAY) <= 0
+        ? new TimestampValue(
+            Math.subtractExact(time.epochMicros(), Math.floorMod(time.epochMicros(), micros)))
+        : TimestampValue.of(truncate(time.toInstant().atZone(ZoneOffset.UTC)).toInstant());
   }
 
   /** Weeks start on Monday. */

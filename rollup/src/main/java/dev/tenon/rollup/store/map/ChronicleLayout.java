@@ -140,7 +140,11 @@ final class ChronicleLayout {
     int span = Math.min(entryBytes, Prefetch.MOST_BYTES) + Prefetch.CACHE_LINE_BYTES;
     for (int i = 0; i < hashes.length; i++) {
       if (starts[i] != NOWHERE) {
-        sum += touch(starts[i], Math.min(starts[i] + span, segmentOf(hashes[i]) + map.tierSize));
+        sum +=
+            touch(
+                starts[i],
+                Math.min(
+                    starts[i] + span, segments[splitting.segmentIndex(hashes[i])].writtenEnd()));
       }
     }
     if (4 * placedSincePrefetch > hashes.length) {
@@ -157,11 +161,8 @@ final class ChronicleLayout {
       int index = splitting.segmentIndex(hashes[i]);
       Segment segment = segments[index];
       long start = segment.nextAddress() + (long) span * earlier[index % earlier.length]++;
-      // Stay within written pages, since reading one before its first write costs an extra fault.
-      sum +=
-          touch(
-              start,
-              Math.min(start + span, (segment.peakAddress() + PAGE_BYTES - 1) & -PAGE_BYTES));
+
+      sum += touch(start, Math.min(start + span, segment.writtenEnd()));
       sum += segment.touchBitOf(starts[i] == NOWHERE ? segment.nextAddress() : starts[i]);
     }
     return sum;

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Segment {
   private static final Memory MEMORY = OS.memory();
   private static final BigSegmentHeader HEADERS = BigSegmentHeader.INSTANCE;
+  private static final long PAGE_BYTES = OS.pageSize();
   private static final int USED_CHUNKS_PER_HOLE = 8;
 
   /** A tier that is fuller would have to be compacted for nearly every write. */
@@ -40,6 +41,7 @@ final class Segment {
   /** No page above this chunk has been touched. */
   private long peak;
 
+  private long highestStart;
   private boolean isHandedOver;
 
   /** The addresses are those of an empty segment's header, first tier and first chunk. */
@@ -88,6 +90,7 @@ final class Segment {
     table.writeEntry(tier, position, table.entry(part, top));
     used.flip(top, length);
     usedChunks += length;
+    highestStart = Math.max(highestStart, top);
     top += length;
     peak = Math.max(peak, top);
     if (former == null) {
@@ -157,9 +160,9 @@ final class Segment {
     return used.wordOf(Math.min((address - firstChunk) >>> chunkBits, used.count() - 1));
   }
 
-  /** Where the chunks that were ever written end. */
-  long peakAddress() {
-    return addressOf(peak);
+  /** Where the pages end that are known to be written. Reading one before that costs a fault. */
+  long writtenEnd() {
+    return (addressOf(highestStart) | (PAGE_BYTES - 1)) + 1;
   }
 
   long peakBytes() {

@@ -29,6 +29,18 @@ class SmallNumbersTest {
     }
   }
 
+  @Test
+  void aFloatHasTheDigitsThatItIsWrittenWith() {
+    Random random = new Random(2);
+    for (int round = 0; round < 100_000; round++) {
+      long digits = random.nextLong() >> random.nextInt(Long.SIZE);
+      FloatValue number =
+          new FloatValue(BigDecimal.valueOf(digits, random.nextInt(9)).doubleValue());
+
+      assertThat(number.toDecimal()).isEqualTo(new BigDecimal(number.toString()));
+    }
+  }
+
   private static BigDecimal number(Random random) {
     int unusedBits = random.nextBoolean() ? 0 : random.nextInt(Long.SIZE);
     return BigDecimal.valueOf(random.nextLong() >> unusedBits, random.nextInt(3));
