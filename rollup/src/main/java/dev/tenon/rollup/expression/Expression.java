@@ -78,14 +78,19 @@ public sealed interface Expression
   static Value[] evaluateAll(List<Expression> expressions, Row row) {
     Value[] values = new Value[expressions.size()];
     for (int i = 0; i < values.length; i++) {
-      // Most are slots and constants, which need no call that the compiler cannot see through.
-      Expression next = expressions.get(i);
-      values[i] =
-          next instanceof Slot slot
-              ? row.get(slot.index())
-              : next instanceof Constant constant ? constant.value() : next.evaluate(row);
+      values[i] = evaluate(expressions.get(i), row);
     }
     return values;
+  }
+
+  /**
+   * For loops: most terms are slots and constants, which need no call that the compiler cannot see
+   * through.
+   */
+  static Value evaluate(Expression term, Row row) {
+    return term instanceof Slot slot
+        ? row.get(slot.index())
+        : term instanceof Constant constant ? constant.value() : term.evaluate(row);
   }
 
   record Constant(Value value) implements Expression {

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Group {
+  /** An absent value and an absent rank. */
+  private static final int BYTES_OF_NOTHING = 2;
+
   private final long[] spelledAsValue;
   private final Accumulator[] accumulators;
 
@@ -62,16 +65,18 @@ public final class Group {
       position = Encoding.skip(array, position);
     }
     for (Accumulator accumulator : accumulators) {
-      int rankStart = Encoding.skip(array, position);
-      if (!Encoding.isAbsent(array, position)) {
+      if (Encoding.isAbsent(array, position)) {
+        position += BYTES_OF_NOTHING;
+      } else {
+        int rankStart = Encoding.skip(array, position);
         Contribution given = Contribution.at(array, position, rankStart, contributions.origin());
         if (sign > 0) {
           accumulator.add(given);
         } else {
           ((Accumulator.Reversible) accumulator).retract(given);
         }
+        position = Encoding.skip(array, rankStart);
       }
-      position = Encoding.skip(array, rankStart);
     }
   }
 

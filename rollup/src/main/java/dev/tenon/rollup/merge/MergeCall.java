@@ -18,7 +18,11 @@ final class MergeCall {
   private final MergeFunction.Intake intake;
   private final Modifiers modifiers;
   private final @Nullable Expression filter;
-  private final List<Expression> arguments;
+  private final Expression[] arguments;
+
+  /** If not, a record that lacks the first argument needs no more looking at. */
+  private final boolean mayFailLater;
+
   private final List<Expression> orderBy;
 
   MergeCall(Aggregate call, SharedTerms terms) {
@@ -26,7 +30,10 @@ final class MergeCall {
     intake = call.function().intake();
     modifiers = call.modifiers();
     filter = call.filter().equals(Expression.Constant.TRUE) ? null : terms.rewrite(call.filter());
-    arguments = call.arguments().stream().map(terms::rewrite).toList();
+    arguments = call.arguments().stream().map(terms::rewrite).toArray(Expression[]::new);
+    mayFailLater =
+        arguments.length > 2
+            || call.arguments().stream().skip(1).anyMatch(Expression::computesAnything);
     orderBy = call.orderBy().stream().map(terms::rewrite).toList();
   }
 
@@ -34,9 +41,16 @@ final class MergeCall {
   void contribute(Row row, ByteWriter out) {
     int start = out.size();
     if (filter == null || filter.holds(row)) {
-      Value[] values = Expression.evaluateAll(arguments, row);
-      if (takes(values[0])) {
-        intake.contribute(new Arguments(name, values), out);
+      Value first = Expression.evaluate(arguments[0], row);
+      if (first != Missing.ABSENT || mayFailLater) {
+        Value[] values = new Value[arguments.length];
+        values[0] = first;
+        for (int i = 1; i < values.length; i++) {
+          values[i] = Expression.evaluate(arguments[i], row);
+        }
+        if (takes(first)) {
+          intake.contribute(new Arguments(name, values), out);
+        }
       }
     }
     if (out.size() == start) {
