@@ -106,6 +106,10 @@ public final class Pipeline {
     flow.feedInOrder(parallel, records, nowMicros, feed);
   }
 
+  public int threads() {
+    return parallel.threads();
+  }
+
   /** As {@link Dataflow#keepsInputsInOrder}. */
   public boolean keepsInputsInOrder() {
     return flow.keepsInputsInOrder();

@@ -36,6 +36,7 @@ final class SteppedNode implements AutoCloseable {
   SteppedEngine engine;
   Store store;
   private final NodeOptions options;
+  private final Parallel parallel;
   private List<Job> running = List.of();
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
   private final List<Runnable> background = new ArrayList<>();
@@ -51,6 +52,11 @@ final class SteppedNode implements AutoCloseable {
   }
 
   SteppedNode(SubscriptionLimits limits, Quota quota, String... statements) {
+    this(limits, quota, Parallel.SERIAL, statements);
+  }
+
+  SteppedNode(SubscriptionLimits limits, Quota quota, Parallel parallel, String... statements) {
+    this.parallel = parallel;
     InstantSource clock =
         () -> {
           pass(tick);
@@ -97,9 +103,7 @@ final class SteppedNode implements AutoCloseable {
 
   private void start() {
     store = Store.open(disk, Backing.HEAP);
-    engine =
-        new SteppedEngine(
-            store, broker, options, meters, Parallel.SERIAL, background::add, () -> {});
+    engine = new SteppedEngine(store, broker, options, meters, parallel, background::add, () -> {});
   }
 
   /** Loses all that is not durable, and takes one step. */

@@ -6,7 +6,9 @@ import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.operator.Change;
+import dev.tenon.rollup.operator.aggregate.TimeWindowOperator;
 import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.plan.Windows;
 import dev.tenon.rollup.store.Parallel;
 import dev.tenon.rollup.store.Store;
 import java.util.ArrayList;
@@ -38,6 +40,7 @@ public final class RecordStage extends Stage {
   private static final int CHANGES_PER_WRITE = 256;
 
   private final Backlog backlog;
+  private final @Nullable Windows windows;
   private final boolean appliesAhead;
 
   /** For each shard, where its results go. Null while they are passed on at once. */
@@ -86,20 +89,12 @@ public final class RecordStage extends Stage {
   RecordStage(Setup setup) {
     super(setup);
     backlog = new Backlog(space().shard(0));
-    appliesAhead = mayApplyAhead(setup.node());
+    windows = setup.node() instanceof Plan.Aggregation groups ? groups.windows() : null;
+    // Sessions and joins of streams may set a timer that is already due, which would fire before
+    // the turn of the change that set it. A fixed window's timer always lies ahead.
+    appliesAhead = streamTime == null || (windows != null && !windows.areSessions());
     heldResults = new ArrayList<>(Collections.nCopies(shards.size(), null));
     isClosing = streamTime != null && hasDueTimers(0);
-  }
-
-  /**
-   * Sessions and joins of streams may set a timer that is already due, which would fire before the
-   * turn of the change that set it. A fixed window's timer always lies ahead.
-   */
-  private static boolean mayApplyAhead(Plan.Keyed node) {
-    return !node.runsOnStreamTime()
-        || (node instanceof Plan.Aggregation groups
-            && groups.windows() != null
-            && !groups.windows().areSessions());
   }
 
   /** A query's stage has one listener. */
@@ -194,7 +189,12 @@ public final class RecordStage extends Stage {
         parallel,
         results.size(),
         budget().quota().bytes(),
-        (dispatch, i) -> passOn(results.get(i), dispatch));
+        (dispatch, i) -> {
+          if (i % Prefetch.BATCH == 0) {
+            ResultPrefetch.run(results.subList(i, Math.min(results.size(), i + Prefetch.BATCH)));
+          }
+          passOn(results.get(i), dispatch);
+        });
     return true;
   }
 
@@ -256,10 +256,18 @@ public final class RecordStage extends Stage {
     long[] hashes = new long[arrivals.size()];
     for (int i = 0; i < hashes.length; i++) {
       changes.add(arrivals.get(i).change);
-      hashes[i] = changes.get(i).hash();
+    }
+    ChangePrefetch.run(changes);
+    for (int i = 0; i < hashes.length; i++) {
+      Arrival arrival = arrivals.get(i);
+      hashes[i] =
+          windows == null
+              ? arrival.change.hash()
+              : Store.hash(
+                  TimeWindowOperator.entryKey(
+                      windows, arrival.change.key(), arrival.eventTimeMicros));
     }
     space().shard(shard).prefetch(hashes);
-    ChangePrefetch.run(changes);
   }
 
   /** Returns the results in their order, up to the first change that has to wait. */

@@ -9,4 +9,9 @@ public interface Parallel {
 
   /** Returns only when no task is still running, and then rethrows the first failure. */
   void forEach(int count, IntConsumer task);
+
+  /** How many tasks may run at once. */
+  default int threads() {
+    return 1;
+  }
 }

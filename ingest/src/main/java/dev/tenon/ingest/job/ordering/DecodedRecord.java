@@ -23,6 +23,7 @@ final class DecodedRecord {
 
   private final long offset;
   private int nextIndex = Decoder.DONE;
+  private int documents;
   private long timeMicros = Long.MIN_VALUE;
   private List<Row> rows = List.of();
   private List<Rejection> rejections = List.of();
@@ -67,16 +68,18 @@ final class DecodedRecord {
   }
 
   int documents() {
-    return Math.max(1, rows.size() + rejections.size());
+    return Math.max(1, documents);
   }
 
   private void add(Row row) {
     timeMicros = rows.isEmpty() ? row.eventTimeMicros() : timeMicros;
     rows = with(rows, row);
+    documents++;
   }
 
   private void add(Rejection rejection) {
     rejections = with(rejections, rejection);
+    documents++;
   }
 
   private static <T> List<T> with(List<T> earlier, T next) {
@@ -88,7 +91,18 @@ final class DecodedRecord {
     return all;
   }
 
-  /** Overlaps the cache misses, since another core may have decoded these records. */
+  /**
+   * Overlaps the cache misses on what orders the records, since another core may have decoded them.
+   */
+  static void prefetchTimes(DecodedRecord[] records, int from) {
+    long sum = 0;
+    for (int i = from; i < Math.min(records.length, from + Prefetch.BATCH); i++) {
+      sum += records[i].timeMicros;
+    }
+    Prefetch.keep(sum);
+  }
+
+  /** The same for their first rows. */
   static void prefetch(List<DecodedRecord> records, int from) {
     long sum = 0;
     for (int i = from; i < Math.min(records.size(), from + Prefetch.BATCH); i++) {

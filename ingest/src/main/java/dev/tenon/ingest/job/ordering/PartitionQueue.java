@@ -1,10 +1,13 @@
 package dev.tenon.ingest.job.ordering;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.ingest.format.Decoder;
 import dev.tenon.ingest.job.input.Feeder;
 import dev.tenon.ingest.source.Delivery;
 import dev.tenon.ingest.source.Message;
 import dev.tenon.rollup.api.Topics;
+import dev.tenon.rollup.data.bytes.Prefetch;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -165,7 +168,9 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
   DecodedRecord take() {
     DecodedRecord first = head();
     isWithinMessage = first.nextIndex() != Decoder.DONE;
-    headIndex++;
+    if (++headIndex % Prefetch.BATCH == 1) {
+      DecodedRecord.prefetchTimes(requireNonNull(decoded), headIndex);
+    }
     if (isWithinMessage) {
       advance();
       target

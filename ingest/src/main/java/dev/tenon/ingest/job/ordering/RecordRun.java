@@ -18,6 +18,14 @@ final class RecordRun {
   private static final long QUICK_MILLIS = 10;
   private static final long SLOW_MILLIS = 50;
 
+  /**
+   * Fetching, decoding and publishing keep a second core busy. So on two, a run gains less from
+   * being shared than from being short enough to stay in one core's cache.
+   */
+  private static final int LEAST_THREADS_WORTH_SHARING = 3;
+
+  private static final int RECORDS_THAT_FIT_THE_CACHE = 512;
+
   private final Pipeline pipeline;
   private final RuntimeContext runtime;
   private final Consumer<Rejection> deadLetters;
@@ -32,9 +40,15 @@ final class RecordRun {
     this.pipeline = pipeline;
     this.runtime = runtime;
     this.deadLetters = deadLetters;
-    // A client's room is checked after each record, and one exploded record may fill the heap.
-    longest =
-        plan.target() == null || plan.input() instanceof Plan.Expand ? 1 : runtime.quota().rows();
+    if (plan.target() == null || plan.input() instanceof Plan.Expand) {
+      // A client's room is checked after each record, and one exploded record may fill the heap.
+      longest = 1;
+    } else {
+      longest =
+          pipeline.threads() >= LEAST_THREADS_WORTH_SHARING
+              ? runtime.quota().rows()
+              : RECORDS_THAT_FIT_THE_CACHE;
+    }
   }
 
   void begin(long nowMillis) {

@@ -14,6 +14,7 @@ import java.util.Set;
 final class CommitPace {
   static final long PROMPT_MILLIS = 10;
   private static final long CAUGHT_UP_MILLIS = 100;
+  private static final long UPDATES_MILLIS = 250;
   private static final long NEW_ROWS_MILLIS = 200;
   private static final long OUTPUT_BESIDE_CATCHING_UP_MILLIS = 500;
   private static final long CATCHING_UP_MILLIS = 10_000;
@@ -28,7 +29,7 @@ final class CommitPace {
     if (catchingUp.isEmpty()) {
       return liveOutputWaits ? PROMPT_MILLIS : CAUGHT_UP_MILLIS;
     } else if (jobs.inOrder().stream().anyMatch(CommitPace::hasUpdatesWaiting)) {
-      return CAUGHT_UP_MILLIS;
+      return UPDATES_MILLIS;
     } else if (jobs.inOrder().stream().anyMatch(RunningJob::hasNewRowsToPublish)) {
       // New rows do not net out, so waiting saves nothing. Sending early keeps the outbox small.
       return NEW_ROWS_MILLIS;

@@ -65,6 +65,11 @@ public final class StepWorkers implements Parallel, AutoCloseable {
   }
 
   @Override
+  public int threads() {
+    return helpers + 1;
+  }
+
+  @Override
   public void close() {
     pool.shutdown();
   }

@@ -74,7 +74,7 @@ final class Echo {
       return receipt;
     }
     int place = sent++;
-    latest.add(record, place);
+    latest.add(record);
     if (latest.heapBytes() + 2L * WIDTH * Long.BYTES * sent > mostBytes) {
       latest = null;
     }

@@ -2,6 +2,7 @@ package dev.tenon.ingest.source.kafka;
 
 import dev.tenon.rollup.api.Topics.Outgoing;
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.store.Store;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,12 +28,49 @@ final class LatestRecords {
   /** Open addressing, at most half full: an entry's number plus 1, or 0. */
   private int[] slots = new int[32];
 
+  // Records that have yet to be filed, from that place on.
+  private final List<Outgoing> unfiled = new ArrayList<>();
+  private final int[] unfiledHashes = new int[Prefetch.BATCH];
+  private int nextPlace;
+
   private long heapBytes;
 
-  /** Records without a key are all kept. */
-  void add(Outgoing record, int place) {
+  /** Takes the record of the next place, from 0. Those without a key are all kept. */
+  void add(Outgoing record) {
     byte[] key = record.key();
-    int entry = key == null ? append(record, new byte[0], place) : findOrAppend(record, key);
+    unfiledHashes[unfiled.size()] = key == null ? 0 : (int) Store.hash(key);
+    unfiled.add(record);
+    if (unfiled.size() == unfiledHashes.length) {
+      fileAll();
+    }
+  }
+
+  private void fileAll() {
+    prefetch();
+    for (int i = 0; i < unfiled.size(); i++) {
+      file(unfiled.get(i), unfiledHashes[i], nextPlace++);
+    }
+    unfiled.clear();
+  }
+
+  private void prefetch() {
+    int[] found = new int[unfiledHashes.length];
+    for (int i = 0; i < found.length; i++) {
+      found[i] = Math.max(0, slots[unfiledHashes[i] & (slots.length - 1)] - 1);
+    }
+    for (int i = 0; i < found.length; i++) {
+      found[i] = entries[found[i] * WIDTH + KEY_START];
+    }
+    long sum = 0;
+    for (int start : found) {
+      sum += start < keys.size() ? keys.array()[start] : 0;
+    }
+    Prefetch.keep(sum);
+  }
+
+  private void file(Outgoing record, int hash, int place) {
+    byte[] key = record.key();
+    int entry = key == null ? append(record, new byte[0], hash) : findOrAppend(record, key, hash);
     int bytes = (int) (FetchedMessages.OVERHEAD_BYTES + record.byteCount());
     heapBytes += bytes - entries[entry * WIDTH + RECORD_BYTES];
     entries[entry * WIDTH + RECORD_BYTES] = bytes;
@@ -40,11 +78,10 @@ final class LatestRecords {
     records.set(entry, record);
   }
 
-  private int findOrAppend(Outgoing record, byte[] key) {
+  private int findOrAppend(Outgoing record, byte[] key, int hash) {
     if (2 * records.size() >= slots.length) {
       growSlots();
     }
-    int hash = (int) Store.hash(key);
     int slot = hash & (slots.length - 1);
     for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
       int entry = slots[slot] - 1;
@@ -87,12 +124,14 @@ final class LatestRecords {
     }
   }
 
+  /** It leaves out the last few records, until {@link #forEach}. */
   long heapBytes() {
     return heapBytes;
   }
 
   /** Gives each record with its place, in the order of those. */
   void forEach(ObjIntConsumer<Outgoing> action) {
+    fileAll();
     long[] placed = new long[records.size()];
     Arrays.setAll(placed, entry -> (long) entries[entry * WIDTH + PLACE] << Integer.SIZE | entry);
     Arrays.sort(placed);

@@ -25,7 +25,7 @@ class LatestRecordsTest {
       String key = number == 0 ? null : number == 1 ? "" : "k" + number;
       all.add(
           new Outgoing("t", key == null ? null : key.getBytes(UTF_8), new byte[random.nextInt(9)]));
-      latest.add(all.get(place), place);
+      latest.add(all.get(place));
       lastPlaces.put(key == null ? (Object) place : key, place);
     }
 

@@ -11,6 +11,7 @@ import dev.tenon.rollup.operator.ShardCounters;
 import dev.tenon.rollup.plan.Emit;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Windows;
+import dev.tenon.rollup.state.EntryKind;
 import java.util.List;
 
 /**
@@ -76,6 +77,12 @@ public final class TimeWindowOperator implements Operator {
       }
       group.erase(context);
     }
+  }
+
+  /** The entry of the latest window that a record of that time falls into. */
+  public static byte[] entryKey(Windows windows, Key key, long eventTimeMicros) {
+    long timeMillis = eventTimeMicros / 1000;
+    return EntryKind.WINDOW.key(timeMillis - timeMillis % windows.advanceMillis(), key.bytes());
   }
 
   private long closeMicros(long startMillis) {
