@@ -9,16 +9,27 @@ import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named values of declared types, in their order: the columns of a key or value, or a struct's
  * fields.
  */
 public final class TypedFields {
+  private static final int MOST_EXPECTED_FIELDS = 256;
+
   private final String noun;
   private final List<TextValue> names;
   private final TypeConverter[] conversions;
   private final NameIndex indexes;
+
+  /**
+   * The last field seen at each place, since most records have the same. Threads may race on it.
+   */
+  private final @Nullable Match[] expected = new Match[MOST_EXPECTED_FIELDS];
+
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Match(byte[] name, int index, boolean isExact) {}
 
   private TypedFields(String noun, List<SqlType.Field> fields) {
     this.noun = noun;
@@ -80,15 +91,30 @@ public final class TypedFields {
     }
     Value[] values = new Value[size()];
     Arrays.fill(values, Missing.ABSENT);
-    for (Fields field = document.fields(); field.next(); ) {
-      TextValue name = field.name();
-      int index = indexes.find(name);
-      if (index != NameIndex.NONE
-          && (values[index] == Missing.ABSENT || indexes.isExactly(index, name))) {
-        values[index] = field.value();
+    int place = 0;
+    for (Fields field = document.fields(); field.next(); place++) {
+      Match match = match(field, place);
+      if (match.index != NameIndex.NONE
+          && (values[match.index] == Missing.ABSENT || match.isExact)) {
+        values[match.index] = field.value();
       }
     }
     return values;
+  }
+
+  private Match match(Fields field, int place) {
+    Match match = expected[place % expected.length];
+    if (match == null || !field.isNamed(match.name)) {
+      TextValue name = field.name();
+      int index = indexes.find(name);
+      match =
+          new Match(
+              Arrays.copyOfRange(name.array(), name.start(), name.end()),
+              index,
+              indexes.isExactly(index, name));
+      expected[place % expected.length] = match;
+    }
+    return match;
   }
 
   public Document name(Value[] values) {

@@ -130,7 +130,9 @@ public final class Outbox implements RecordSink {
       }
       batch.add(message);
       if (batch.bytes().size() >= BATCH_BYTES) {
-        flush();
+        queue.add(batch.bytes());
+        // More will follow, so it keeps its array.
+        batch.bytes().truncate(0);
       }
     }
 
@@ -138,8 +140,8 @@ public final class Outbox implements RecordSink {
     public void flush() {
       if (batch.bytes().size() > 0) {
         queue.add(batch.bytes());
-        batch.clear();
       }
+      batch.clear();
     }
   }
 

@@ -30,7 +30,8 @@ final class OutboxBatch {
 
   /** Starts again, with no messages. */
   void begin(long mark) {
-    clear();
+    batch.truncate(0);
+    lastTopic = null;
     batch.writeLong(mark);
   }
 

@@ -52,6 +52,12 @@ public final class Fields {
     return new Document(array, start, fieldStart);
   }
 
+  /** Whether its name is just these bytes. */
+  public boolean isNamed(byte[] name) {
+    return valueStart - nameStart == name.length
+        && sameBytes(array, nameStart, name, 0, name.length);
+  }
+
   /** Whether {@code name} can mean this field. */
   public boolean matches(FieldName name) {
     return name.matches(array, nameStart, valueStart);
