@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -444,9 +445,22 @@ public sealed interface Plan {
     public static final int TERM = 0;
     public static final int ROW_KEY = 1;
 
+    private static final int SHARDS_PER_BUCKET = 4;
+
     /** Each bucket is one sorted bag. A search reads them all, so there are few. */
     public static final List<Key> BUCKETS =
-        IntStream.range(0, 8).mapToObj(number -> Key.of(new IntValue(number))).toList();
+        IntStream.range(0, Store.SHARDS / SHARDS_PER_BUCKET)
+            .mapToObj(number -> keyIn(number * SHARDS_PER_BUCKET))
+            .toList();
+
+    /** A bucket lies in the first of its rows' shards, so no two wait for one thread. */
+    private static Key keyIn(int shard) {
+      return Stream.iterate(0, number -> number + 1)
+          .map(number -> Key.of(new IntValue(number)))
+          .filter(key -> Store.shardOf(Store.hash(key.bytes())) == shard)
+          .findFirst()
+          .orElseThrow();
+    }
 
     @Override
     public List<Exchange> exchanges() {
@@ -463,7 +477,7 @@ public sealed interface Plan {
         return null;
       }
       long hash = Store.hash(((ArrayValue) posting.get(ROW_KEY)).toByteArray());
-      return BUCKETS.get(Store.shardOf(hash) % BUCKETS.size());
+      return BUCKETS.get(Store.shardOf(hash) / SHARDS_PER_BUCKET);
     }
   }
 

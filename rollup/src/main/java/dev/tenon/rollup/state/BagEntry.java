@@ -35,7 +35,7 @@ public final class BagEntry<E> {
     if (bag.isEmpty()) {
       state.delete(key);
     } else {
-      state.put(key, out);
+      state.put(key, out, bag.spareBytes());
     }
   }
 }

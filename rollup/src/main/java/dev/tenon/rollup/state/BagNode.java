@@ -25,6 +25,7 @@ final class BagNode<E> {
   /** So that a split leaves every branch with two children, however large the elements. */
   private static final int SPLIT_CELLS = 4;
 
+  private static final int CELLS_PER_SPARE = 4;
   private static final int SPARE_CELLS = 2;
   private static final int SPARE_BYTES = 32;
   private static final byte[] NO_BYTES = {};
@@ -137,6 +138,13 @@ final class BagNode<E> {
 
   int count() {
     return count;
+  }
+
+  /** Room for a quarter more cells, so that a growing node seldom moves in its map. */
+  int spareBytes() {
+    return count < CELLS_PER_SPARE
+        ? 0
+        : Math.max(0, Math.min(count / CELLS_PER_SPARE * (bytes / count), SPLIT_BYTES - bytes));
   }
 
   /** A count, or a page number, which is 0 until the child is first stored. */

@@ -71,8 +71,8 @@ public final class Pages {
     return requireNonNull(state.get(EntryKind.PAGE.key(number, owner)), "a page is missing");
   }
 
-  void write(long number, ByteWriter page) {
-    ((State) state).put(EntryKind.PAGE.key(number, owner), page);
+  void write(long number, ByteWriter page, int spareBytes) {
+    ((State) state).put(EntryKind.PAGE.key(number, owner), page, spareBytes);
   }
 
   void delete(long number) {

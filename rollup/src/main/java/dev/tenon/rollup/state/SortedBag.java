@@ -56,6 +56,11 @@ public final class SortedBag<E> implements Iterable<E> {
     return bytes;
   }
 
+  /** By how much the part that lies in its key's entry is likely to grow. */
+  public int spareBytes() {
+    return root.spareBytes();
+  }
+
   public void add(E element) {
     BagNode<E> sibling = insert(root, element);
     if (sibling != null) {
@@ -349,7 +354,7 @@ public final class SortedBag<E> implements Iterable<E> {
         }
         ByteWriter page = pages.buffer();
         child.writeTo(page);
-        pages.write(node.number(i), page);
+        pages.write(node.number(i), page, child.spareBytes());
         child.changed = false;
       }
     }

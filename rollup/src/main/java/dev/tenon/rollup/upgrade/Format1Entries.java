@@ -8,12 +8,14 @@ import dev.tenon.rollup.data.row.RowCodec;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.Tuple;
 import dev.tenon.rollup.data.value.BooleanValue;
+import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.merge.Group;
 import dev.tenon.rollup.operator.join.JoinMember;
+import dev.tenon.rollup.operator.latest.LatestRows;
 import dev.tenon.rollup.plan.JoinSide;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.RowView;
@@ -101,12 +103,17 @@ final class Format1Entries {
       return;
     }
     int visibility = view.provenance() == null ? 0 : in.readByte();
-    Value origins = view.provenance() == null ? Missing.NULL : Encoding.read(in);
+    Value origins =
+        view.provenance() == null ? Missing.NULL : LatestRows.packOrigins(Encoding.read(in));
     if (visibility == 0) {
       DocumentRow row = readDocument();
+      ByteWriter fields = new ByteWriter();
+      var unused = FieldNames.NONE.pack(row.document(), fields);
       Value headers = row.headers().isEmpty() ? Missing.NULL : row.headers();
       RowCodec.writeTuple(
-          Tuple.from(row, new Value[] {row.document(), row.key(), origins, headers}), out);
+          Tuple.from(
+              row, new Value[] {BytesValue.of(fields.toByteArray()), row.key(), origins, headers}),
+          out);
     } else {
       Value content = visibility == 1 ? Missing.NULL : BooleanValue.FALSE;
       RowCodec.writeTuple(Tuple.of(content, Missing.NULL, origins, Missing.NULL), out);

@@ -39,8 +39,15 @@ public record Tuple(
   /** The slots of both rows, with the origin and time of the left one unless that is padding. */
   public static Tuple concat(Row left, Row right) {
     Value[] values = new Value[left.width() + right.width()];
-    Arrays.setAll(values, i -> i < left.width() ? left.get(i) : right.get(i - left.width()));
+    copySlots(left, values, 0);
+    copySlots(right, values, left.width());
     return from(left.eventTimeMicros() == PADDING_TIME ? right : left, values);
+  }
+
+  private static void copySlots(Row row, Value[] target, int start) {
+    for (int slot = 0, width = row.width(); slot < width; slot++) {
+      target[start + slot] = row.get(slot);
+    }
   }
 
   @Override

@@ -86,7 +86,11 @@ public final class JoinOperator implements Operator {
     // With a parent before its children, each row meets one partner at most.
     int first = cursor != null ? cursor.readByte() : bySide[0].size() <= bySide[1].size() ? 0 : 1;
     boolean wasStored = load(key, context);
-    for (Side side : List.of(side(first), side(1 - first))) {
+    for (int turn = 0; turn < 2; turn++) {
+      Side side = side(first ^ turn);
+      if (bySide[side.number()].size() == 0) {
+        continue;
+      }
       Pairing pairing = pairingOf(side, bySide[side.number()], context);
       if (cursor != null) {
         pairing.readCursor(cursor);
@@ -283,7 +287,7 @@ public final class JoinOperator implements Operator {
     right.state().store(out);
     pages.store(out);
     if (left.state().size() + right.state().size() > 0) {
-      context.put(key.bytes(), out);
+      context.put(key.bytes(), out, left.state().spareBytes() + right.state().spareBytes());
     } else if (wasStored) {
       context.delete(key.bytes());
     }

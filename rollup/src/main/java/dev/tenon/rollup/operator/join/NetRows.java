@@ -12,6 +12,8 @@ import java.util.function.ObjLongConsumer;
  * their order.
  */
 final class NetRows {
+  private static final int FEW_ROWS = 8;
+
   private final List<Weighted> rows = new ArrayList<>();
   private boolean hasInserts;
   private boolean hasRetractions;
@@ -39,7 +41,18 @@ final class NetRows {
 
   /** Gives each row that has not been cancelled, once. */
   void forEachDistinct(ObjLongConsumer<Tuple> action) {
-    forEach(rows.size() > 1, action);
+    forEach(mayRepeat(), action);
+  }
+
+  /** A few rows mostly differ in their origins, which is quicker to see than hashing them is. */
+  private boolean mayRepeat() {
+    boolean mayRepeat = rows.size() > FEW_ROWS;
+    for (int i = 1; !mayRepeat && i < rows.size(); i++) {
+      for (int earlier = 0; earlier < i; earlier++) {
+        mayRepeat |= rows.get(i).row.origin().equals(rows.get(earlier).row.origin());
+      }
+    }
+    return mayRepeat;
   }
 
   /** Gives each row that has not been cancelled. Equal rows may come one by one. */

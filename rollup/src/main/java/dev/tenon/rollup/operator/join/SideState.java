@@ -35,6 +35,11 @@ sealed interface SideState extends Iterable<JoinMember> {
   /** Puts {@code member} in place of {@code stored}. Either may be null. */
   void replace(@Nullable JoinMember stored, @Nullable JoinMember member);
 
+  /** By how much what it stores is likely to grow. */
+  default int spareBytes() {
+    return 0;
+  }
+
   void reset();
 
   void load(ByteReader in);
@@ -132,6 +137,11 @@ sealed interface SideState extends Iterable<JoinMember> {
       if (member != null) {
         members.add(member);
       }
+    }
+
+    @Override
+    public int spareBytes() {
+      return members.spareBytes();
     }
 
     @Override

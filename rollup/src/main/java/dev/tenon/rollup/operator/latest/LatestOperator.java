@@ -74,7 +74,7 @@ public final class LatestOperator implements Operator {
     Tuple before = isRememberedDelete(stored) ? null : stored;
     Tuple after = expiry.admit(change, context);
     if (after != null && view != null) {
-      after = view.entryOf(after, before, context);
+      after = view.entryOf(key, after, before, context);
     }
 
     if (after != null) {

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.api.Explanation;
 import dev.tenon.rollup.data.bytes.ByteReader;
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.Label;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.RowCodec;
 import dev.tenon.rollup.data.row.Tuple;
+import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.BooleanValue;
+import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.TextValue;
@@ -26,6 +30,7 @@ import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Provenance;
 import dev.tenon.rollup.plan.RowView;
 import dev.tenon.rollup.state.StateReader;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,12 +40,12 @@ import org.jspecify.annotations.Nullable;
  * The rows of a {@link Plan.Latest} as its {@link RowView} shows them. Each is stored as a tuple:
  *
  * <pre>
- * content | _key | of a join: array of each input's origin or null | its record's headers, or null
+ * content | _key | of a join: bytes of its inputs' origins, else null | its record's headers, or null
  * </pre>
  *
- * The content is the document. A join's hidden rows are stored too: their content is null if they
- * fail the view's condition, false if they are too large, or text that says why they cannot be
- * computed.
+ * The content is the document's fields, as bytes that {@link FieldNames} has packed. A join's
+ * hidden rows are stored too: their content is null if they fail the view's condition, false if
+ * they are too large, or text that says why they cannot be computed.
  */
 public final class LatestRows implements RowReader {
   private static final int CONTENT = 0;
@@ -66,7 +71,8 @@ public final class LatestRows implements RowReader {
   }
 
   /** What to store for a row that the exchange brought, if anything. It reports what fails. */
-  @Nullable Tuple entryOf(Tuple arrived, @Nullable Tuple replaced, Operator.Context context) {
+  @Nullable Tuple entryOf(
+      Key key, Tuple arrived, @Nullable Tuple replaced, Operator.Context context) {
     Value content = arrived.get(keyWidth + CONTENT);
     Value shownKey = arrived.get(keyWidth + SHOWN_KEY);
     String passedLimit = content instanceof Document row ? DocumentRows.passedLimit(row) : null;
@@ -76,14 +82,41 @@ public final class LatestRows implements RowReader {
         return null;
       }
       content = TOO_LARGE;
+    } else if (content instanceof Document row) {
+      ByteWriter packed = new ByteWriter(row.byteCount() + Long.BYTES);
+      if (!context.fieldNames().pack(row, packed)) {
+        context.noteFieldNames(row, key.bytes());
+      }
+      content = new BytesValue(packed.array(), 0, packed.size());
     } else if (content instanceof TextValue cause
         && (replaced == null || !cause.equals(replaced.get(CONTENT)))) {
       FailedRow.report(shownKey, arrived.origin(), "It is hidden: " + cause, context);
     }
     DocumentRow record = isOfJoin() ? null : arrived.cause();
     Value headers = record == null || record.headers().isEmpty() ? Missing.NULL : record.headers();
-    Value origins = isOfJoin() ? arrived.get(keyWidth + ORIGINS) : Missing.NULL;
+    Value origins = isOfJoin() ? packOrigins(arrived.get(keyWidth + ORIGINS)) : Missing.NULL;
     return Tuple.from(arrived, new Value[] {content, shownKey, origins, headers});
+  }
+
+  /** The origins in a value of {@link Provenance#origins}, one after another. */
+  public static BytesValue packOrigins(Value origins) {
+    ByteWriter out = new ByteWriter();
+    for (Value element : (ArrayValue) origins) {
+      if (element instanceof BytesValue origin) {
+        out.writeBytes(origin.array(), origin.start(), origin.byteCount());
+      }
+    }
+    return new BytesValue(out.array(), 0, out.size());
+  }
+
+  private static List<Origin> originsOf(Tuple stored) {
+    BytesValue packed = (BytesValue) stored.get(ORIGINS);
+    List<Origin> origins = new ArrayList<>();
+    for (ByteReader in = new ByteReader(packed.array(), packed.start(), packed.end());
+        in.hasMore(); ) {
+      origins.add(Origin.read(in));
+    }
+    return origins;
   }
 
   /** Counts a change of entry, and passes on what readers see of it. */
@@ -93,29 +126,32 @@ public final class LatestRows implements RowReader {
     if (before == null && after != null) {
       context.counters().noteNewRow(key);
     }
-    DocumentRows.emitIfChanged(render(key, before), render(key, after), context);
+    if (context.isFollowed(key)) {
+      DocumentRows.emitIfChanged(
+          render(key, before, context), render(key, after, context), context);
+    }
   }
 
   private void count(@Nullable Tuple stored, int sign, ShardCounters counters) {
     if (stored == null) {
       return;
     }
-    boolean isVisible = stored.get(CONTENT) instanceof Document;
+    boolean isVisible = stored.get(CONTENT) instanceof BytesValue;
     counters.add(
         isVisible ? ShardCounters.Counter.VISIBLE_ROWS : ShardCounters.Counter.HIDDEN_ROWS, sign);
     if (isOfJoin()) {
-      Provenance.present(stored.get(ORIGINS)).forEach(it -> counters.addRowsWith(it.input(), sign));
+      originsOf(stored).forEach(it -> counters.addRowsWith(it.input(), sign));
     } else {
       counters.addRowsWith(stored.origin().input(), sign);
     }
   }
 
-  private @Nullable DocumentRow render(Key key, @Nullable Tuple stored) {
-    if (stored == null || !(stored.get(CONTENT) instanceof Document document)) {
+  private @Nullable DocumentRow render(Key key, @Nullable Tuple stored, StateReader state) {
+    if (stored == null || !(stored.get(CONTENT) instanceof BytesValue fields)) {
       return null;
     }
     return new DocumentRow(
-        document,
+        state.fieldNames().unpack(fields),
         stored.get(SHOWN_KEY),
         stored.eventTimeMicros(),
         stored.origin(),
@@ -131,7 +167,7 @@ public final class LatestRows implements RowReader {
 
   @Override
   public @Nullable DocumentRow read(Key key, byte[] entry, StateReader state) {
-    return render(key, decode(entry));
+    return render(key, decode(entry), state);
   }
 
   @Override
@@ -148,10 +184,10 @@ public final class LatestRows implements RowReader {
     Tuple stored = decode(entry);
     Provenance provenance = view.provenance();
     if (provenance == null) {
-      return DocumentRows.explain(requireNonNull(render(key, stored)), inputs);
+      return DocumentRows.explain(requireNonNull(render(key, stored, state)), inputs);
     }
     Map<String, Explanation.Contributor> contributors = new LinkedHashMap<>();
-    for (Origin origin : Provenance.present(stored.get(ORIGINS))) {
+    for (Origin origin : originsOf(stored)) {
       contributors.put(source(origin.input()), new Explanation.Contributor(1, origin));
     }
     List<String> missing =
