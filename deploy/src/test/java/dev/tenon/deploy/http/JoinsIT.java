@@ -142,8 +142,9 @@ CREATE STREAM clicks WITH (PARTITIONS=1);
         "SELECT b.id, COUNT(o.id) n FROM buyers b LEFT JOIN orders o ON o.buyer = b.id GROUP BY b.id");
     assertThat(tenon.row("counted", "7")).isEqualTo(json("{'id':7,'n':2}"));
     assertThat(explain("counted", "8")).contains("buyers").doesNotContain("orders");
-    assertThat(health("counted"))
-        .contains(json("{'input':'orders','required':false,'rows_with':1,'rows_without':1}"));
+    // The order of a buyer who is not there has a hidden row.
+assertThat(explain("counted", "9")).contains(json("'missing':['buyers']"));
+assertThat(health("counted")).contains(json("{'input':'buyers','required':true,'rows_with':2,'rows_without':1}"), json("{'input':'orders','required':false,'rows_with':2,'rows_without':1}"));
   }
 
   @Test

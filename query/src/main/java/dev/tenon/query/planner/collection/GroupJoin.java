@@ -1,5 +1,7 @@
 package dev.tenon.query.planner.collection;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.query.plan.Conditions;
 import dev.tenon.query.plan.Placement;
 import dev.tenon.query.plan.References;
@@ -18,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -150,13 +153,9 @@ record GroupJoin(
   private Optional<GroupJoin> withConditions(Expression where) {
     List<Expression> on = Conditions.terms(link.residual());
     List<Expression> after = Conditions.terms(where);
-    List<Expression> all = Stream.concat(on.stream(), after.stream()).toList();
-    List<Expression> ofChildren =
-        (isOuter() ? on : all)
-            .stream().filter(term -> isOuter() || !parent.gives(List.of(term))).toList();
-    List<Expression> ofParent =
-        (isOuter() ? after : all)
-            .stream().filter(term -> isOuter() || parent.gives(List.of(term))).toList();
+    Map<Boolean, List<Expression>> byIsParents = Stream.concat(on.stream(), after.stream()).collect(Collectors.partitioningBy(term -> parent.gives(List.of(term))));
+    List<Expression> ofParent = isOuter() ? after : requireNonNull(byIsParents.get(true));
+    List<Expression> ofChildren = isOuter() ? on : requireNonNull(byIsParents.get(false));
     return parent.gives(ofParent) && children.gives(ofChildren)
         ? Optional.of(
             new GroupJoin(
