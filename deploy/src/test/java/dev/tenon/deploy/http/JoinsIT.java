@@ -143,8 +143,11 @@ CREATE STREAM clicks WITH (PARTITIONS=1);
     assertThat(tenon.row("counted", "7")).isEqualTo(json("{'id':7,'n':2}"));
     assertThat(explain("counted", "8")).contains("buyers").doesNotContain("orders");
     // The order of a buyer who is not there has a hidden row.
-assertThat(explain("counted", "9")).contains(json("'missing':['buyers']"));
-assertThat(health("counted")).contains(json("{'input':'buyers','required':true,'rows_with':2,'rows_without':1}"), json("{'input':'orders','required':false,'rows_with':2,'rows_without':1}"));
+    assertThat(explain("counted", "9")).contains(json("'missing':['buyers']"));
+    assertThat(health("counted"))
+        .contains(
+            json("{'input':'buyers','required':true,'rows_with':2,'rows_without':1}"),
+            json("{'input':'orders','required':false,'rows_with':2,'rows_without':1}"));
   }
 
   @Test

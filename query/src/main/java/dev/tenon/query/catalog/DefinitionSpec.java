@@ -22,7 +22,10 @@ public record DefinitionSpec(
     int edition,
     boolean hasOutdatedState) {
   public static final int FIRST_EDITION = 1;
-  public static final int CURRENT_EDITION = 2;
+  public static final int CURRENT_EDITION = 3;
+
+  /** It gives the rows that the current one does, from other state. */
+  public static final int EDITION_WITHOUT_GROUP_JOINS = 2;
 
   /**
    * @param latest by topic, what "latest" meant
@@ -71,6 +74,10 @@ public record DefinitionSpec(
         name, sql, jobId, publisherId, settled, edition, earlier.hasOutdatedState);
   }
 
+  public DefinitionSpec withEdition(int newEdition) {
+    return new DefinitionSpec(name, sql, jobId, publisherId, settled, newEdition, hasOutdatedState);
+  }
+
   public DefinitionSpec withNewState(long newJobId) {
     return new DefinitionSpec(name, sql, newJobId, publisherId, settled, edition, false);
   }
@@ -82,7 +89,7 @@ public record DefinitionSpec(
 
   /** Whether a join to a parent, under a GROUP BY of the parent's key, is part of that merge. */
   public boolean hasGroupJoins() {
-    return edition > FIRST_EDITION;
+    return edition > EDITION_WITHOUT_GROUP_JOINS;
   }
 
   /** Whether its joins store what tells the rows of an input apart that all show a null key. */

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * {"format": 2, "last_job_id": n, "workspaces": [name], "receipts": [text], "types": {name: sql},
  *  "scripted": {name: receipt}, "holds": {job id: reason}, "definitions": [entry], "replacements": [entry]}
  *
- * entry: {"workspace", "name", "kind", "sql", "job_id", "publisher_id", "edition": 2, "outdated_state",
+ * entry: {"workspace", "name", "kind", "sql", "job_id", "publisher_id", "edition": 3, "outdated_state",
  *         "latest": {topic: {"topic_id", "offsets": {partition: offset}}}, "types": {name: sql}, "paused",
  *         "refiltered", "rolled_back", "needs": [name], "owner", "state": [line], "stop_number"}
  * </pre>

@@ -3,11 +3,13 @@ package dev.tenon.query.database;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.query.access.Right;
 import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.data.json.Json;
 import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Start;
@@ -48,15 +50,42 @@ class CatalogTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"format, The catalog has format 3", "edition, The definition of a has edition 3"})
-  void whatALaterReleaseStoredIsRefusedAndLeftAlone(String field, String said) {
+  @CsvSource({
+    "format, 2, The catalog has format 3",
+    "edition, 3, The definition of a has edition 4"
+  })
+  void whatALaterReleaseStoredIsRefusedAndLeftAlone(String field, int current, String said) {
     FakeEngine later = engine.restarted();
     Document stored =
-        (Document) Json.parse(Json.toText(engine.catalog).replace(field + "\":2", field + "\":3"));
+        (Document)
+            Json.parse(
+                Json.toText(engine.catalog)
+                    .replace(field + "\":" + current, field + "\":" + (current + 1)));
     later.catalog = stored;
 
     assertThatThrownBy(() -> Database.open(later, QueryLimits.DEFAULT)).hasMessageContaining(said);
     assertThat(later.catalog).isEqualTo(stored);
+  }
+
+  @Test
+  void repeatingAJoinOfTheFirstReleaseKeepsItsPlan() {
+    String create =
+        "CREATE OR REPLACE COLLECTION c AS SELECT p.id, COUNT(*) n FROM t p JOIN t k ON k.p = p.id GROUP BY p.id";
+    String entry =
+        "{'workspace':'commons','name':'%s','sql':'%s','job_id':%d,'publisher_id':%d,'state_layout':1,'latest':{},'types':{}}";
+    String released =
+        "{'format':1,'last_job_id':3,'workspaces':[],'receipts':[],'types':{},'replacements':[],'definitions':[%s,%s]}"
+            .formatted(
+                entry.formatted("t", "CREATE TABLE t WITH (PRIMARY_KEY=^id^)", 1, 0),
+                entry.formatted("c", create, 2, 3));
+    FakeEngine later = engine.restarted();
+    later.catalog = (Document) Json.parse(released.replace('\'', '"').replace('^', '\''));
+
+    Database database = Database.open(later, QueryLimits.DEFAULT);
+    Value lastJobId = later.catalog.get("last_job_id");
+    database.execute(new Request(create, Map.of(), false, () -> false, Right.ADMIN)).close();
+
+    assertThat(later.catalog.get("last_job_id")).isEqualTo(lastJobId);
   }
 
   @Test

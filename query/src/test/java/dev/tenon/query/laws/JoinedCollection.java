@@ -84,15 +84,14 @@ record JoinedCollection(
       }
       joins.add(new Join(dice.among(List.of("INNER", "LEFT", "RIGHT", "FULL")), on));
     }
-    Header header =
-        new Header(
-            name,
-            List.copyOf(inputs),
-            dice.oneIn(2) ? Plan.Publish.Mode.CHANGES : null,
-            false,
-            false);
-    return new JoinedCollection(header, joins, ALWAYS, List.of(), dice.oneIn(4), false)
+    return new JoinedCollection(
+            header(name, inputs, dice), joins, ALWAYS, List.of(), dice.oneIn(4), false)
         .revised(dice);
+  }
+
+  private static Header header(String name, List<Joinable> inputs, Dice dice) {
+    return new Header(
+        name, List.copyOf(inputs), dice.oneIn(2) ? Plan.Publish.Mode.CHANGES : null, false, false);
   }
 
   /** The rows of {@code left} by the id of the partner that their f names, or else by null. */
@@ -120,14 +119,8 @@ record JoinedCollection(
     }
     List<Integer> picks =
         List.of(parent, dice.below(inputs.size()), 0, dice.below(inputs.size()), 1 - parent);
-    Header header =
-        new Header(
-            name,
-            List.copyOf(inputs),
-            dice.oneIn(2) ? Plan.Publish.Mode.CHANGES : null,
-            false,
-            false);
-    return new JoinedCollection(header, joins, ALWAYS, picks, true, false).revised(dice);
+    return new JoinedCollection(header(name, inputs, dice), joins, ALWAYS, picks, true, false)
+        .revised(dice);
   }
 
   private static Operand id(List<Joinable> inputs, int input) {

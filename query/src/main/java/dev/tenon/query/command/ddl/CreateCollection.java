@@ -89,6 +89,7 @@ public final class CreateCollection implements Creation {
       CollectionDefinition old, @Nullable CollectionDefinition pending) {
     long jobId = newJobId();
     long publisherId = newPublisherId();
+    int edition = DefinitionSpec.CURRENT_EDITION;
     // Repeating the statement must not give up the rebuild that follows an upgrade.
     List<CollectionDefinition> leastPreferredFirst =
         pending == null
@@ -97,20 +98,35 @@ public final class CreateCollection implements Creation {
     for (CollectionDefinition earlier : leastPreferredFirst) {
       DefinitionSpec ids = earlier.spec();
       CollectionDefinition alike = define(old.name(), ids.jobId(), ids.publisherId());
-      jobId = alike.job().equals(earlier.job()) ? ids.jobId() : jobId;
+      if (alike.job().equals(earlier.job())) {
+        jobId = ids.jobId();
+        edition = DefinitionSpec.CURRENT_EDITION;
+      } else if (isAlikeWithoutGroupJoins(alike, earlier)) {
+        jobId = ids.jobId();
+        edition = DefinitionSpec.EDITION_WITHOUT_GROUP_JOINS;
+      }
       publisherId =
           Objects.equals(alike.publisher(), earlier.publisher()) ? ids.publisherId() : publisherId;
     }
     boolean goesBack = statement.ifExists() == Statement.IfExists.RESTORE;
     DefinitionSpec spec =
         new DefinitionSpec(
-            old.name(),
-            sql,
-            jobId,
-            publisherId,
-            goesBack ? DefinitionSpec.Settled.ROLLED_BACK : DefinitionSpec.Settled.NOTHING);
+                old.name(),
+                sql,
+                jobId,
+                publisherId,
+                goesBack ? DefinitionSpec.Settled.ROLLED_BACK : DefinitionSpec.Settled.NOTHING)
+            .withEdition(edition);
     return CollectionPlanner.plan(
         statement, jobId == old.spec().jobId() ? spec.withStateOf(old.spec()) : spec, catalog);
+  }
+
+  /** A better plan alone is no reason to rebuild, which a cluster would have to refuse. */
+  private boolean isAlikeWithoutGroupJoins(
+      CollectionDefinition next, CollectionDefinition earlier) {
+    DefinitionSpec spec = next.spec().withEdition(DefinitionSpec.EDITION_WITHOUT_GROUP_JOINS);
+    return !earlier.spec().hasGroupJoins()
+        && CollectionPlanner.plan(statement, spec, catalog).job().equals(earlier.job());
   }
 
   private Proposal propose(CollectionDefinition collection, Catalog changed, String message) {

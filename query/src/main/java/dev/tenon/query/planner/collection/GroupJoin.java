@@ -153,7 +153,9 @@ record GroupJoin(
   private Optional<GroupJoin> withConditions(Expression where) {
     List<Expression> on = Conditions.terms(link.residual());
     List<Expression> after = Conditions.terms(where);
-    Map<Boolean, List<Expression>> byIsParents = Stream.concat(on.stream(), after.stream()).collect(Collectors.partitioningBy(term -> parent.gives(List.of(term))));
+    Map<Boolean, List<Expression>> byIsParents =
+        Stream.concat(on.stream(), after.stream())
+            .collect(Collectors.partitioningBy(term -> parent.gives(List.of(term))));
     List<Expression> ofParent = isOuter() ? after : requireNonNull(byIsParents.get(true));
     List<Expression> ofChildren = isOuter() ? on : requireNonNull(byIsParents.get(false));
     return parent.gives(ofParent) && children.gives(ofChildren)
