@@ -111,6 +111,34 @@ class EarlyDeletesTest {
     paused.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "partition 0, offset 4 of t0 waits");
   }
 
+  @Test
+  void aLoneTombstoneCountsAfterTheDeleteOfAnotherSourceRowWithItsPrimaryKey() {
+    free.run("CREATE TABLE t WITH (ENVELOPE='debezium', PRIMARY_KEY='code', PARTITIONS=1)");
+    free.send("t", "{'id':1}", "{'op':'c','after':{'id':1,'code':7}}");
+    free.send("t", "{'id':2}", "{'op':'c','after':{'id':2,'code':7}}");
+    free.send("t", "{'id':2}", "{'op':'d','before':{'id':2,'code':7}}");
+    free.send("t", "{'id':1}", null);
+
+    assertThat(free.scan("t")).isEmpty();
+  }
+
+  @Test
+  void aSoftDeleteDoesNotHideAnotherSourceRowForGood() {
+    String event = "{'op':'%s','after':{'id':%d,'code':%d,'gone':%b},'source':{'lsn':%d}}";
+    paused.run(
+        "CREATE TABLE t0 WITH (ENVELOPE='debezium', PRIMARY_KEY='code', DELETE_WHEN='gone', PARTITIONS=1)");
+    paused.send("t0", "{'id':1}", event.formatted("c", 1, 7, false, 1));
+    paused.send("t0", "{'id':2}", event.formatted("c", 2, 7, false, 2));
+    paused.catchUp("t0");
+    fillMemory();
+    paused.send("t0", "{'id':2}", event.formatted("u", 2, 7, true, 3));
+    paused.send("t0", "{'id':2}", event.formatted("u", 2, 8, false, 4));
+    paused.database().awaitDeletes("t0").join();
+    paused.run("DROP TABLE ballast");
+
+    assertThat(paused.rows("SELECT id, code FROM t0 ORDER BY id")).containsExactly("1 7", "2 8");
+  }
+
   private void createTables(Dice dice, boolean changesKeys) {
     StringBuilder script = new StringBuilder();
     for (int i = 0; i < TABLES; i++) {

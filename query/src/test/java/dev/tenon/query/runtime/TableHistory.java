@@ -6,7 +6,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A table's options, and random records for its topic of one partition. */
+/**
+ * A table's options, and random records for its topic of one partition. It avoids the cases whose
+ * outcome depends on how records fall into batches: soft deletes and replays where deletes are
+ * forgotten at once, and patches to several source rows with one primary key.
+ */
 final class TableHistory {
   private static final int ROWS = 6;
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
@@ -18,6 +22,8 @@ final class TableHistory {
   private final Dice dice;
   private final boolean hasEvents;
   private final boolean changesKeys;
+  private final boolean patches;
+  private final boolean forgetsDeletes;
   private final String primaryKey;
   private final String connector;
   private final String keyForm;
@@ -33,6 +39,8 @@ final class TableHistory {
     this.dice = dice;
     this.changesKeys = changesKeys;
     hasEvents = !dice.oneIn(3);
+    patches = dice.oneIn(3);
+    forgetsDeletes = dice.oneIn(3);
     primaryKey = dice.among("", "id", "code");
     connector = dice.among("postgresql", "mysql");
     keyForm =
@@ -44,8 +52,8 @@ final class TableHistory {
             + (hasEvents ? ", ENVELOPE='debezium'" : "")
             + (primaryKey.isEmpty() ? "" : ", PRIMARY_KEY='" + primaryKey + "'")
             + (dice.oneIn(3) ? ", VERSION='version'" : "")
-            + (dice.oneIn(3) ? ", UPDATES='patch'" : "")
-            + (dice.oneIn(3) ? ", DELETE_MEMORY='0 seconds'" : "");
+            + (patches ? ", UPDATES='patch'" : "")
+            + (forgetsDeletes ? ", DELETE_MEMORY='0 seconds'" : "");
   }
 
   String options() {
@@ -60,7 +68,7 @@ final class TableHistory {
       return erasure(id);
     } else if (!hasEvents) {
       return List.of(plainRecord(id));
-    } else if (changesKeys && !events.isEmpty() && dice.oneIn(15)) {
+    } else if (changesKeys && !forgetsDeletes && !events.isEmpty() && dice.oneIn(15)) {
       return List.copyOf(
           events.subList(Math.max(0, events.size() - 1 - dice.below(8)), events.size()));
     }
@@ -104,6 +112,9 @@ final class TableHistory {
     SourceRow old = source.remove(id);
     int code =
         changesKeys && dice.oneIn(3) ? 11 + dice.below(ROWS) : old == null ? 10 + id : old.code;
+    while (patches && isTaken(code)) {
+      code = 11 + dice.below(ROWS);
+    }
     if (dice.oneIn(40)) {
       source.clear();
       return List.of(new Sent(null, "{'op':'t'," + position() + "}", Map.of()));
@@ -123,8 +134,13 @@ final class TableHistory {
           event("c", old, moved, Map.of("__debezium.oldkey", "x")));
     }
     SourceRow updated =
-        new SourceRow(id, code, count, dice.oneIn(6), dice.oneIn(3) ? count : old.big);
+        new SourceRow(
+            id, code, count, !forgetsDeletes && dice.oneIn(6), dice.oneIn(3) ? count : old.big);
     return List.of(event("u", old, updated, Map.of()));
+  }
+
+  private boolean isTaken(int code) {
+    return source.values().stream().anyMatch(row -> row.code == code);
   }
 
   private Sent event(String op, SourceRow before, SourceRow after, Map<String, String> headers) {

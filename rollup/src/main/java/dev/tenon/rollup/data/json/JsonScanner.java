@@ -26,6 +26,7 @@ final class JsonScanner {
 
   private byte[] text = {};
   private int position;
+  private final ByteWriter unescaped = new ByteWriter();
 
   /** The last string read, as UTF-8: a part of the text itself unless it had escapes. */
   byte[] string = {};
@@ -237,7 +238,7 @@ final class JsonScanner {
   }
 
   private void readEscapedString(int start) {
-    ByteWriter unescaped = new ByteWriter();
+    unescaped.clear();
     unescaped.writeBytes(text, start, position - start);
     while (text[position++] == '\\') {
       Utf8.write(readEscape(), unescaped);

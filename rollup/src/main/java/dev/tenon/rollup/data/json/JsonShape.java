@@ -88,13 +88,25 @@ final class JsonShape {
       }
       field.name.writeTo(out);
       boolean isRead =
-          field.inner == null
-              ? in.copyPlainString(Encoding.SHORT_TEXT, out)
-              : field.inner.read(in, out, values);
+          field.inner == null ? readPlainValue(in, out) : field.inner.read(in, out, values);
       if (!isRead) {
         values.read(level);
       }
     }
     return true;
+  }
+
+  /** Takes a value if it is of the commonest kinds, which need none of the full reader's state. */
+  private static boolean readPlainValue(JsonScanner in, ByteWriter out) {
+    int next = in.peek();
+    if (next < '0' || next > '9') {
+      return in.copyPlainString(Encoding.SHORT_TEXT, out);
+    }
+    int start = in.position();
+    if (in.readNumber(out)) {
+      return true;
+    }
+    in.rewind(start);
+    return false;
   }
 }

@@ -184,7 +184,10 @@ public final class TableOperator implements Operator {
     boolean wasUnknown = row.isEmpty();
     SequenceKey remembered = row.deleted();
     List<Layer> cancelled = row.delete(sequence, WriteOrder.sourceRowOf(write), remembersDeletes());
-    row.noteRecord(write.origin(), write.action() == Action.DELETE);
+    // Only a write that has survived the delete could be harmed by the tombstone that trails it.
+    row.noteRecord(
+        write.origin(),
+        write.action() == Action.DELETE && row.hasWriteOf(WriteOrder.sourceRowOf(write)));
     if (write.event().handover() != 0) {
       List<Layer> earlier =
           cancelled.stream()

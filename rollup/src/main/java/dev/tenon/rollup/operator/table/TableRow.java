@@ -425,6 +425,10 @@ final class TableRow {
             : layers.stream().map(layer -> layer.evicted(keepsColumns)).toList();
   }
 
+  boolean hasWriteOf(Value sourceRow) {
+    return !of(sourceRow).isEmpty();
+  }
+
   void noteRecord(Origin origin, boolean isDelete) {
     if (!layers.isEmpty() && newest().row().origin().partition() == origin.partition()) {
       followsDelete = isDelete;

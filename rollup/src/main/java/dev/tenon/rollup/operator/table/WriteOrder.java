@@ -114,7 +114,9 @@ final class WriteOrder {
 
   /** Whether a delete ends one of its row's writes, whatever comes between the two. */
   boolean ends(SequenceKey sequence, TableWrite delete, Layer layer) {
-    return isOneSourceRow(layer.recordKey(), sourceRowOf(delete))
+    // Another source row that a soft delete hides is shown again when that one has gone.
+    Value sourceRow = onlyHides(delete) ? delete.record().key() : sourceRowOf(delete);
+    return isOneSourceRow(layer.recordKey(), sourceRow)
         && (sequence.version() == Missing.ABSENT || deletes(sequence, layer.sequence()));
   }
 
