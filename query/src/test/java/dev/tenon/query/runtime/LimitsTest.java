@@ -94,6 +94,23 @@ class LimitsTest {
   }
 
   @Test
+  void equalElementsCountTowardsARowsSizeThoughTheyAreStoredOnce() {
+    try (TestDatabase db = new TestDatabase().withStream("events")) {
+      db.run("CREATE COLLECTION notes AS SELECT id, ARBITRARY(note) note FROM events GROUP BY id");
+      String note = "x".repeat(1_500);
+      for (int id = 0; id < 22_400; id++) {
+        db.send("events", "{'id':" + id + ",'note':'" + note + "'}");
+      }
+      db.run("CREATE COLLECTION listed AS SELECT ARRAY_AGG(note) notes FROM notes");
+      db.catchUp("listed");
+
+      assertThat(db.deadLetters())
+          .isNotEmpty()
+          .allMatch(letter -> letter.reason().contains("larger than 32 MiB"));
+    }
+  }
+
+  @Test
   void aQuerysGroupOverATableRefusesARowThatDoesNotFitAndLaterForgetsIt() {
     try (TestDatabase db = new TestDatabase()) {
       db.run(

@@ -78,7 +78,7 @@ public sealed interface Expression
   static Value[] evaluateAll(List<Expression> expressions, Row row) {
     Value[] values = new Value[expressions.size()];
     for (int i = 0; i < values.length; i++) {
-      values[i] = evaluate(expressions.get(i), row);
+      values[i] = valueOf(expressions.get(i), row);
     }
     return values;
   }
@@ -87,7 +87,7 @@ public sealed interface Expression
    * For loops: most terms are slots and constants, which need no call that the compiler cannot see
    * through.
    */
-  static Value evaluate(Expression term, Row row) {
+  static Value valueOf(Expression term, Row row) {
     return term instanceof Slot slot
         ? row.get(slot.index())
         : term instanceof Constant constant ? constant.value() : term.evaluate(row);

@@ -109,6 +109,10 @@ public final class Contribution {
     return origin != null ? origin.input() : Origin.inputAt(array, originStart);
   }
 
+  Contribution copy() {
+    return withValue(value());
+  }
+
   Contribution withValue(Value value) {
     return new Contribution(value, rank(), origin());
   }

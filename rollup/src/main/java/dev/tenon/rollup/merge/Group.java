@@ -32,12 +32,17 @@ public final class Group {
   /** An absent value and an absent rank. */
   private static final int BYTES_OF_NOTHING = 2;
 
+  /** A value that is kept as a view keeps all that its record contributed. */
+  private static final int MOST_BYTES_KEPT_FOR_A_VIEW = 128;
+
   private final long[] spelledAsValue;
   private final Accumulator[] accumulators;
+  private boolean staysInMemory;
 
   /** A group that lives in memory and is only added to, as in a query. */
   public Group(Grouping grouping) {
     this(grouping, Set.of(), new Pages());
+    staysInMemory = true;
   }
 
   public Group(Grouping grouping, Set<Integer> retractingInputs, Pages pages) {
@@ -71,7 +76,8 @@ public final class Group {
         int rankStart = Encoding.skip(array, position);
         Contribution given = Contribution.at(array, position, rankStart, contributions.origin());
         if (sign > 0) {
-          accumulator.add(given);
+          accumulator.add(
+              staysInMemory && array.length > MOST_BYTES_KEPT_FOR_A_VIEW ? given.copy() : given);
         } else {
           ((Accumulator.Reversible) accumulator).retract(given);
         }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Grouping {
   private static final int SPARE_BYTES = 24;
+  private static final int MOST_LIKELY_BYTES = 4 << 10;
 
   private final List<Expression> keys;
   private final List<Aggregate> aggregates;
@@ -77,8 +78,9 @@ public final class Grouping {
       last.writeTo(out);
     }
     // Seldom written, since other cores read it.
-    if (out.size() > likelyBytes || out.size() < likelyBytes / 4) {
-      likelyBytes = out.size();
+    int bytes = Math.min(out.size(), MOST_LIKELY_BYTES);
+    if (bytes > likelyBytes || bytes < likelyBytes / 4) {
+      likelyBytes = bytes;
     }
     return EncodedRow.from(row, out, keys.size() + 2 * calls.length + (last == null ? 0 : 1));
   }

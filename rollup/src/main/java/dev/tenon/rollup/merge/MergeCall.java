@@ -31,6 +31,7 @@ final class MergeCall {
     modifiers = call.modifiers();
     filter = call.filter().equals(Expression.Constant.TRUE) ? null : terms.rewrite(call.filter());
     arguments = call.arguments().stream().map(terms::rewrite).toArray(Expression[]::new);
+    // A third argument is an option, which the intake may refuse.
     mayFailLater =
         arguments.length > 2
             || call.arguments().stream().skip(1).anyMatch(Expression::computesAnything);
@@ -41,12 +42,12 @@ final class MergeCall {
   void contribute(Row row, ByteWriter out) {
     int start = out.size();
     if (filter == null || filter.holds(row)) {
-      Value first = Expression.evaluate(arguments[0], row);
+      Value first = Expression.valueOf(arguments[0], row);
       if (first != Missing.ABSENT || mayFailLater) {
         Value[] values = new Value[arguments.length];
         values[0] = first;
         for (int i = 1; i < values.length; i++) {
-          values[i] = Expression.evaluate(arguments[i], row);
+          values[i] = Expression.valueOf(arguments[i], row);
         }
         if (takes(first)) {
           intake.contribute(new Arguments(name, values), out);

@@ -64,7 +64,7 @@ final class PickFields implements Accumulator.Selecting {
     }
     Document document = (Document) record.value();
     newFields.reset(document, pages.fieldNames());
-    if (!newFields.knowsAllNames()) {
+    if (!newFields.knowsAllNames() && pages.isStored()) {
       withUnknownNames = document;
     }
     beaten.clear();

@@ -56,11 +56,14 @@ public final class Pages {
     return state.fieldNames();
   }
 
-  /** As {@link State#noteFieldNames}, if the key is stored at all. */
+  /** Whether the key is being written, and not only read or held in memory. */
+  public boolean isStored() {
+    return state instanceof State;
+  }
+
+  /** As {@link State#noteFieldNames}. */
   public void noteFieldNames(Document document) {
-    if (state instanceof State stored) {
-      stored.noteFieldNames(document, owner);
-    }
+    ((State) state).noteFieldNames(document, owner);
   }
 
   long allocate() {

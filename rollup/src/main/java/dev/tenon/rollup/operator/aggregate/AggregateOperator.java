@@ -79,7 +79,7 @@ public final class AggregateOperator implements Operator {
     for (int i = 0; i < changes.size(); i++) {
       merge(changes.get(i));
     }
-    boolean hasMerged = row.passedLimit() == null || mergeThoseThatFit(key, changes, context);
+    boolean hasMerged = row.group.passedLimit() == null || mergeThoseThatFit(key, changes, context);
     if (save(key, changes.get(changes.size() - 1), context)) {
       count(1, context);
       if (retention.isLimited() && !hadTimer && row.hasEventTime()) {
@@ -155,7 +155,7 @@ public final class AggregateOperator implements Operator {
     for (Change change : changes) {
       row.load(key, context.get(key.bytes()), context);
       merge(change);
-      String passedLimit = row.passedLimit();
+      String passedLimit = row.group.passedLimit();
       Row record = change.after();
       hasMerged |= passedLimit == null || change.before() != null;
       if (passedLimit != null && record != null) {

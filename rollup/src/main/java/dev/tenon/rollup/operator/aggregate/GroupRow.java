@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.rollup.api.Explanation;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
-import dev.tenon.rollup.data.error.Limits;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Label;
@@ -96,9 +95,6 @@ final class GroupRow {
   private boolean visible;
   private long eventTimeMicros;
 
-  /** At most how large the group is. It spares a small one the count. */
-  private long mostBytes;
-
   GroupRow(Plan.Aggregation plan, int inputs) {
     this.plan = plan;
     requiredInputs = plan.requiredInputs();
@@ -132,7 +128,7 @@ final class GroupRow {
     cause = null;
     listsMembers = !plan.retractingInputs().isEmpty() && key.isNull();
     pages.moveTo(state, entryKey);
-    mostBytes = entry == null ? 0 : Pages.wereEverUsed(entry) ? Limits.ROW_BYTES : entry.length;
+
     if (entry == null) {
       visible = false;
       eventTimeMicros = Long.MIN_VALUE;
@@ -172,14 +168,9 @@ final class GroupRow {
     return verdict.failures();
   }
 
-  /** As {@link Group#passedLimit}. */
-  @Nullable String passedLimit() {
-    return mostBytes <= Limits.FIELDS_PER_ROW ? null : group.passedLimit();
-  }
-
   /** Saves a window, unless {@code record} has made it too large and so is a dead letter. */
   boolean saveWindow(Row record, Operator.Context context) {
-    String passedLimit = passedLimit();
+    String passedLimit = group.passedLimit();
     if (passedLimit != null) {
       context.reject(record, passedLimit);
       return false;
@@ -239,7 +230,7 @@ final class GroupRow {
     countRecords(contributions, 1);
     eventTimeMicros = Math.max(eventTimeMicros, contributions.eventTimeMicros());
     group.add(contributions);
-    mostBytes += contributions.end();
+
     if (listsMembers && mayBeRetracted(contributions)) {
       listed.add(fingerprint(contributions));
     }
@@ -261,7 +252,7 @@ final class GroupRow {
   void absorb(GroupRow later) {
     eventTimeMicros = Math.max(eventTimeMicros, later.eventTimeMicros);
     records[0] += later.records[0];
-    mostBytes += later.mostBytes;
+
     group.absorb(later.group);
   }
 

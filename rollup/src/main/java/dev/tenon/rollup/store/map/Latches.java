@@ -3,8 +3,9 @@ package dev.tenon.rollup.store.map;
 import java.util.stream.Stream;
 
 /**
- * Monitors for a map's segments, each held while one entry is copied in or out. A lookup thus waits
- * for the writer only if both are in the same segment at the same moment.
+ * Monitors for a map's segments, each held while one entry is copied in or out, with any compaction
+ * that needs. A lookup thus waits for the writer only if both are in the same segment at the same
+ * moment.
  */
 final class Latches {
   private static final int COUNT = 32;
