@@ -437,6 +437,13 @@
         <tests.excluded/>
       </properties>
     </profile>
+    <!-- Adds the benchmarks' Flink peers, whose jars nothing else needs. -->
+    <profile>
+      <id>flink</id>
+      <modules>
+        <module>benchmarks/flink</module>
+      </modules>
+    </profile>
     <!-- Runs the integration tests against a broker in Docker instead of the embedded one. -->
     <profile>
       <id>containers</id>

@@ -10,6 +10,7 @@ import dev.tenon.benchmarks.suite.IngestBenchmark;
 import dev.tenon.benchmarks.suite.LookupBenchmark;
 import dev.tenon.benchmarks.suite.MicroBenchmarks;
 import dev.tenon.benchmarks.suite.MixedBenchmark;
+import dev.tenon.benchmarks.suite.NestedBenchmark;
 import dev.tenon.benchmarks.suite.QueryBenchmark;
 import dev.tenon.benchmarks.suite.ScaleBenchmark;
 import picocli.CommandLine;
@@ -31,6 +32,7 @@ import picocli.CommandLine.ScopeType;
       ClusterBenchmark.class,
       ScaleBenchmark.class,
       ChangesBenchmark.class,
+      NestedBenchmark.class,
       MixedBenchmark.class,
       DialectBenchmark.class,
       IdleBenchmark.class,

@@ -10,6 +10,7 @@ import dev.tenon.benchmarks.workload.Json;
 import dev.tenon.benchmarks.workload.Message;
 import dev.tenon.benchmarks.workload.Visits;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -180,12 +181,24 @@ public final class Kafka implements AutoCloseable {
 
   private Map<TopicPartition, Long> endOffsets(List<String> topics, IsolationLevel isolation)
       throws Exception {
-    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+    List<TopicPartition> partitions = new ArrayList<>();
     for (var topic : admin.describeTopics(topics).allTopicNames().get().values()) {
       for (var partition : topic.partitions()) {
-        wanted.put(new TopicPartition(topic.name(), partition.partition()), OffsetSpec.latest());
+        partitions.add(new TopicPartition(topic.name(), partition.partition()));
       }
     }
+    return endsOf(partitions, isolation);
+  }
+
+  /** How far a reader of committed records can get in each partition. */
+  Map<TopicPartition, Long> committedEnds(Collection<TopicPartition> partitions) throws Exception {
+    return endsOf(partitions, IsolationLevel.READ_COMMITTED);
+  }
+
+  private Map<TopicPartition, Long> endsOf(
+      Collection<TopicPartition> partitions, IsolationLevel isolation) throws Exception {
+    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+    partitions.forEach(partition -> wanted.put(partition, OffsetSpec.latest()));
     Map<TopicPartition, Long> ends = new HashMap<>();
     admin
         .listOffsets(wanted, new ListOffsetsOptions(isolation))

@@ -46,12 +46,19 @@ public final class Lab implements AutoCloseable {
   /** Starts a class of this module, which takes lines on its input and answers on its output. */
   public Child startJava(String name, List<String> options, Class<?> main, String... arguments)
       throws IOException {
+    return startJava(
+        name, options, System.getProperty("java.class.path"), main.getName(), arguments);
+  }
+
+  public Child startJava(
+      String name, List<String> options, String classPath, String mainClass, String... arguments)
+      throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(options);
     // Native libraries are unpacked into the temporary folder, and a killed JVM leaves them there.
     command.addAll(List.of(LOG_SETTINGS, "-Djava.io.tmpdir=" + scratch));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of("-cp", classPath, mainClass));
     command.addAll(List.of(arguments));
     return start(name, new ProcessBuilder(command));
   }

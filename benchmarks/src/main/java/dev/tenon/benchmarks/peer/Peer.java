@@ -1,21 +1,16 @@
 package dev.tenon.benchmarks.peer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.tenon.benchmarks.harness.BenchmarkFailure;
 import dev.tenon.benchmarks.harness.Child;
 import dev.tenon.benchmarks.harness.Job;
 import dev.tenon.benchmarks.harness.Kafka;
 import dev.tenon.benchmarks.harness.Lab;
 import dev.tenon.benchmarks.harness.Race;
+import dev.tenon.benchmarks.peer.PeerProcess.Program;
 import dev.tenon.benchmarks.workload.Customers;
 import dev.tenon.benchmarks.workload.Json;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.util.List;
 import java.util.Locale;
-import org.slf4j.LoggerFactory;
 
 /** The peers that read topics. Each lives in a JVM of its own, and does a pass when told to. */
 public enum Peer {
@@ -25,7 +20,8 @@ public enum Peer {
   FASTEST_STREAMS,
   KTABLE_JOIN,
   STREAM_TABLE_JOIN,
-  WINDOWED_COUNT;
+  WINDOWED_COUNT,
+  FLINK;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -48,34 +44,24 @@ public enum Peer {
   }
 
   public Running start(Lab lab, Kafka kafka, List<String> topics, String heap) throws IOException {
-    Child process =
-        lab.startJava(
+    Program program =
+        this == FLINK ? Program.ofFlink("LatestMerge").withHugePages() : Program.of(Peer.class);
+    return new Running(
+        program.start(
+            lab,
             label(),
-            List.of("-XX:+UseParallelGC", "-Xms" + heap, "-Xmx" + heap),
-            Peer.class,
+            heap,
             name(),
             kafka.bootstrapServers(),
             String.join(",", topics),
-            lab.path(label()).toString());
-    BenchmarkFailure.requireSame("the greeting of " + label(), "ready", process.nextLine());
-    return new Running(process);
+            lab.path(label()).toString()));
   }
 
-  /** Reads a pass's number from each line, and answers with its outcome. */
   public static void main(String[] arguments) {
-    try (var kafka = new Kafka(arguments[1]);
-        var orders = new BufferedReader(new InputStreamReader(System.in, UTF_8))) {
-      Job job = valueOf(arguments[0]).job(kafka, List.of(arguments[2].split(",")), arguments[3]);
-      System.out.println("ready");
-      for (String order; (order = orders.readLine()) != null; ) {
-        Job.Outcome outcome = job.pass(Integer.parseInt(order));
-        System.gc(); // This pass's garbage is not to be collected in the next one's time.
-        System.out.println(Json.MAPPER.writeValueAsString(outcome));
-      }
-    } catch (Throwable failure) {
-      LoggerFactory.getLogger(Peer.class).error("The pass failed", failure);
-      System.exit(1);
-    }
+    PeerProcess.serveJob(
+        () ->
+            valueOf(arguments[0])
+                .job(new Kafka(arguments[1]), List.of(arguments[2].split(",")), arguments[3]));
   }
 
   private Job job(Kafka kafka, List<String> topics, String stateFolder) {
@@ -92,11 +78,12 @@ public enum Peer {
           new StreamsJob(label(), new StreamTableJoin(), kafka, topics, stateFolder);
       case WINDOWED_COUNT ->
           new StreamsJob(label(), new WindowedCount(), kafka, topics, stateFolder);
+      case FLINK -> throw new IllegalStateException("Flink has a main class of its own");
     };
   }
 
   /** A thread per core, as far as the partitions go. */
-  static int threads() {
+  public static int threads() {
     return Math.min(Runtime.getRuntime().availableProcessors(), Customers.PARTITIONS);
   }
 }

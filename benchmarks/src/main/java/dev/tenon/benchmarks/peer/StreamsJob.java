@@ -6,6 +6,7 @@ import dev.tenon.benchmarks.harness.Kafka;
 import dev.tenon.benchmarks.harness.Wait;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -83,17 +84,19 @@ final class StreamsJob implements Job {
     var builder = new StreamsBuilder();
     app.build(builder, intake.lead(builder), intake.consumed(), output)
         .process(() -> new CommitAtEnd(intake));
-    Properties settings = settings(id);
+    Properties settings = settings(id, kafka.bootstrapServers(), stateFolder, app.settings());
     return new KafkaStreams(builder.build(settings), settings);
   }
 
-  private Properties settings(String id) {
+  /** What all Kafka Streams peers share, and then {@code own}. */
+  static Properties settings(
+      String id, String bootstrapServers, String stateFolder, Map<String, Object> own) {
     var settings = new Properties();
     settings.putAll(Kafka.FETCH_SETTINGS);
     settings.putAll(Kafka.PRODUCE_SETTINGS);
 
     settings.setProperty("application.id", id);
-    settings.setProperty("bootstrap.servers", kafka.bootstrapServers());
+    settings.setProperty("bootstrap.servers", bootstrapServers);
     settings.setProperty("state.dir", stateFolder);
     settings.setProperty("num.stream.threads", Integer.toString(Peer.threads()));
     settings.setProperty("commit.interval.ms", "30000");
@@ -101,7 +104,7 @@ final class StreamsJob implements Job {
     settings.setProperty("max.task.idle.ms", "-1");
     settings.setProperty("topology.optimization", "all");
     settings.setProperty("poll.ms", Long.toString(END_CHECK_INTERVAL.toMillis()));
-    settings.putAll(app.settings());
+    settings.putAll(own);
     return settings;
   }
 

@@ -20,11 +20,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Three topics merged by key, against the parse limit and two Kafka Streams cogroups. */
-@Command(name = "ingest", description = "Three topics merged by key, beside Kafka Streams.")
+/** Three topics merged by key, against the parse limit, two Kafka Streams cogroups and Flink. */
+@Command(
+    name = "ingest",
+    description = "Three topics merged by key, beside Kafka Streams and Flink.")
 public final class IngestBenchmark extends Benchmark {
   private static final List<Peer> PEERS =
-      List.of(Peer.PARSE_LIMIT, Peer.USUAL_STREAMS, Peer.FASTEST_STREAMS);
+      List.of(Peer.PARSE_LIMIT, Peer.USUAL_STREAMS, Peer.FASTEST_STREAMS, Peer.FLINK);
 
   private static final String MEMORY = "memory";
   private static final String SHAPES = "shapes";
@@ -38,7 +40,8 @@ public final class IngestBenchmark extends Benchmark {
   @Option(
       names = "--only",
       split = ",",
-      description = "Any of tenon, parse-limit, usual-streams, fastest-streams, memory, shapes.")
+      description =
+          "Any of tenon, parse-limit, usual-streams, fastest-streams, flink, memory, shapes.")
   private List<String> only = new ArrayList<>();
 
   @Option(names = "--key-order", description = "SHUFFLED or ZIPF.")
@@ -150,6 +153,7 @@ public final class IngestBenchmark extends Benchmark {
     race.describe(report);
     race.compare(report, "vs_usual_streams", TENON, Peer.USUAL_STREAMS.label());
     race.compare(report, "vs_fastest_streams", TENON, Peer.FASTEST_STREAMS.label());
+    race.compare(report, "vs_flink", TENON, Peer.FLINK.label());
     race.compare(report, "of_parse_limit", TENON, Peer.PARSE_LIMIT.label());
   }
 

@@ -77,7 +77,7 @@ public enum Feed {
     };
   }
 
-  private static String word(SplittableRandom random) {
+  static String word(SplittableRandom random) {
     return WORDS[random.nextInt(WORDS.length)];
   }
 }
