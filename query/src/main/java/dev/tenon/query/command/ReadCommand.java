@@ -234,7 +234,7 @@ public final class ReadCommand implements RunningRelations {
       CompletableFuture<Void> fresh =
           definition instanceof StreamDefinition stream
               ? new Freshness(deployment).ofWriters(stream, freshPatience)
-              : deployment.freshAsOf(askedNanos, definition.name(), freshPatience);
+              : deployment.freshAsOf(askedNanos, definition, freshPatience);
       budget.waitFor(fresh);
       Futures.join(fresh);
     }

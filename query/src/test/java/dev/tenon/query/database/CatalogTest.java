@@ -39,6 +39,19 @@ class CatalogTest {
   }
 
   @Test
+  void aFreshReadThatHasQueuedWaitsForARelationThatWasMadeAgainMeanwhile() {
+    fake.run("CREATE COLLECTION c FROM a");
+    Request queued = new Request("SELECT * FROM c", Map.of(), true, () -> false, Right.ADMIN);
+    fake.run("SET fresh = true; SELECT * FROM c");
+    fake.run("DROP COLLECTION c; CREATE COLLECTION c FROM a");
+    engine.awaitedJobIds.clear();
+
+    ((Result.Rows) fake.database.execute(queued)).rows().close();
+
+    assertThat(engine.awaitedJobIds).containsExactly(engine.job("c").id());
+  }
+
+  @Test
   void aDroppedJobsIdIsNeverGivenAgain() {
     fake.run("CREATE COLLECTION c FROM a");
     long first = engine.job("c").id();

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs nothing. It remembers what it was told, and jobs catch up when a test lets them. */
 final class FakeEngine extends StubEngine implements Topics {
@@ -40,6 +41,7 @@ final class FakeEngine extends StubEngine implements Topics {
   final Map<String, Topics.Bounds> boundsByTopic = new HashMap<>();
   final List<Topics.Outgoing> written = new ArrayList<>();
   final List<String> opened = new ArrayList<>();
+  final Set<Long> awaitedJobIds = ConcurrentHashMap.newKeySet();
   volatile List<Job> jobs = List.of();
   volatile Document catalog = Document.EMPTY;
   volatile boolean diskIsFull;
@@ -105,6 +107,7 @@ final class FakeEngine extends StubEngine implements Topics {
 
   @Override
   public CompletableFuture<Void> awaitFresh(Collection<Long> jobIds, Duration patience) {
+    awaitedJobIds.addAll(jobIds);
     return standbys().stream().anyMatch(job -> jobIds.contains(job.id()))
         ? standbysCaughtUp
         : CompletableFuture.completedFuture(null);

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
@@ -29,11 +30,15 @@ final class Echo {
   private static final int TIMESTAMP_MILLIS = 2;
   private static final int WIDTH = 3;
 
+  /** Memory is taken in pieces, so that most records do not touch what publishers share. */
+  private static final int PIECE_BYTES = 64 << 10;
+
   private final Feed table;
   private final String topicId;
-  private final long mostBytes;
+  private final Semaphore freeBytes;
+  private int takenBytes;
 
-  /** Null once it has outgrown its memory. */
+  /** Null once it is released. */
   private @Nullable LatestRecords latest = new LatestRecords();
 
   private int sent;
@@ -56,12 +61,12 @@ final class Echo {
   }
 
   /**
-   * @param mostBytes of heap. If the records need more, there is no echo
+   * @param freeBytes of heap, for all echoes. If the records need more, there is no echo
    */
-  Echo(Feed table, String topicId, long mostBytes) {
+  Echo(Feed table, String topicId, Semaphore freeBytes) {
     this.table = table;
     this.topicId = topicId;
-    this.mostBytes = mostBytes;
+    this.freeBytes = freeBytes;
   }
 
   Feed table() {
@@ -75,8 +80,8 @@ final class Echo {
     }
     int place = sent++;
     latest.add(record);
-    if (latest.heapBytes() + 2L * WIDTH * Long.BYTES * sent > mostBytes) {
-      latest = null;
+    if (!reserve(latest.heapBytes() + 2L * WIDTH * Long.BYTES * sent)) {
+      release();
     }
     return (metadata, failure) -> {
       receipt.onCompletion(metadata, failure);
@@ -84,6 +89,24 @@ final class Echo {
         land(place, metadata);
       }
     };
+  }
+
+  private boolean reserve(long bytes) {
+    if (bytes > takenBytes) {
+      int more = (int) Math.min(Integer.MAX_VALUE, bytes - takenBytes + PIECE_BYTES);
+      if (!freeBytes.tryAcquire(more)) {
+        return false;
+      }
+      takenBytes += more;
+    }
+    return true;
+  }
+
+  /** Forgets its records, and leaves their memory to other echoes. */
+  void release() {
+    latest = null;
+    freeBytes.release(takenBytes);
+    takenBytes = 0;
   }
 
   private void land(int place, RecordMetadata at) {

@@ -195,7 +195,7 @@ final class FetchPool implements AutoCloseable {
   synchronized @Nullable Echo newEcho(Feed table) {
     String topicId =
         tablesOf(table).isEmpty() ? null : requireNonNull(topics.get(table.topic())).topicId();
-    return topicId == null ? null : new Echo(table, topicId, memory.mostBytes() / 3);
+    return topicId == null ? null : new Echo(table, topicId, memory.echoBytes());
   }
 
   private List<InputCursor> tablesOf(Feed table) {

@@ -117,6 +117,7 @@ final class KafkaPublisher implements Publisher {
       publish(mark, records, echo);
     } finally {
       if (echo != null) {
+        echo.release();
         pool.awaitEcho(echo, false);
       }
     }

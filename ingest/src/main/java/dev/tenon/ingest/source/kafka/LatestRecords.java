@@ -40,6 +40,7 @@ final class LatestRecords {
     byte[] key = record.key();
     unfiledHashes[unfiled.size()] = key == null ? 0 : (int) Store.hash(key);
     unfiled.add(record);
+    heapBytes += heapBytesOf(record);
     if (unfiled.size() == unfiledHashes.length) {
       fileAll();
     }
@@ -71,11 +72,14 @@ final class LatestRecords {
   private void file(Outgoing record, int hash, int place) {
     byte[] key = record.key();
     int entry = key == null ? append(record, new byte[0], hash) : findOrAppend(record, key, hash);
-    int bytes = (int) (FetchedMessages.OVERHEAD_BYTES + record.byteCount());
-    heapBytes += bytes - entries[entry * WIDTH + RECORD_BYTES];
-    entries[entry * WIDTH + RECORD_BYTES] = bytes;
+    heapBytes -= entries[entry * WIDTH + RECORD_BYTES];
+    entries[entry * WIDTH + RECORD_BYTES] = heapBytesOf(record);
     entries[entry * WIDTH + PLACE] = place;
     records.set(entry, record);
+  }
+
+  private static int heapBytesOf(Outgoing record) {
+    return (int) (FetchedMessages.OVERHEAD_BYTES + record.byteCount());
   }
 
   private int findOrAppend(Outgoing record, byte[] key, int hash) {
@@ -124,7 +128,7 @@ final class LatestRecords {
     }
   }
 
-  /** It leaves out the last few records, until {@link #forEach}. */
+  /** What the last few records replace still counts, until {@link #forEach}. */
   long heapBytes() {
     return heapBytes;
   }

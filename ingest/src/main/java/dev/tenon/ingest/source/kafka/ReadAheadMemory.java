@@ -1,5 +1,6 @@
 package dev.tenon.ingest.source.kafka;
 
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -9,9 +10,11 @@ final class ReadAheadMemory {
 
   private final long mostBytes;
   private final AtomicLong heldBytes = new AtomicLong();
+  private final Semaphore echoBytes;
 
   ReadAheadMemory(long mostBytes) {
     this.mostBytes = mostBytes;
+    echoBytes = new Semaphore((int) Math.min(Integer.MAX_VALUE, mostBytes / 3));
   }
 
   static ReadAheadMemory ofHeap() {
@@ -27,8 +30,9 @@ final class ReadAheadMemory {
     return heldBytes.get() >= mostBytes;
   }
 
-  long mostBytes() {
-    return mostBytes;
+  /** A permit for each byte of the echoes that publishers are still gathering. */
+  Semaphore echoBytes() {
+    return echoBytes;
   }
 
   long heldBytes() {

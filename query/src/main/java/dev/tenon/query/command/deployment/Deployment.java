@@ -65,7 +65,8 @@ public final class Deployment {
 
   private long followedVersion;
 
-  private record FreshRead(RelationName name, Duration patience) {}
+  /** The job tells a relation from an earlier one of its name, whose rounds say nothing of it. */
+  private record FreshRead(RelationName name, long jobId, Duration patience) {}
 
   private Deployment(Engine engine) {
     this.engine = engine;
@@ -76,8 +77,10 @@ public final class Deployment {
    * As {@link Freshness#of}, for all that the relation's inputs held at that {@link
    * System#nanoTime}. Reads share the future, so none may complete it.
    */
-  public CompletableFuture<Void> freshAsOf(long askedNanos, RelationName name, Duration patience) {
-    return freshRounds.after(new FreshRead(name, patience), askedNanos);
+  public CompletableFuture<Void> freshAsOf(
+      long askedNanos, Definition relation, Duration patience) {
+    return freshRounds.after(
+        new FreshRead(relation.name(), relation.spec().jobId(), patience), askedNanos);
   }
 
   /** Plans the stored catalog again, and runs it. */
