@@ -24,7 +24,7 @@ class GroupJoinTest {
       SELECT o.id, COUNT(*) c, COUNT(i.id) k, SUM(COALESCE(i.n, 7)) s, ARRAY_AGG(STRUCT(n := i.n) ORDER BY i.id) l FROM o LEFT JOIN i ON i.f = o.id GROUP BY o.id
       SELECT o.id, COUNT(*) FILTER (WHERE i.n IS NULL) c, MAX(p.n) m FROM o LEFT JOIN i ON i.f = o.id AND i.n < 2 LEFT JOIN p ON p.id = i.g GROUP BY o.id
       SELECT o.id, COUNT(DISTINCT o.n) d FROM o LEFT JOIN i ON i.f = o.id WHERE o.n > 0 GROUP BY o.id HAVING COUNT(*) = 1
-      SELECT o.id, MIN(o.n) a, SUM(i.n) s FROM i JOIN o ON o.id = i.f AND o.g > 0 WHERE i.n > 0 GROUP BY o.id
+      SELECT o.id, MIN(o.n) a, MAX_BY(i.n, i.id) m, COUNT(*) c FROM i JOIN o ON o.id = i.f AND o.g > 0 WHERE i.n > 0 GROUP BY o.id
       SELECT i.f, MIN(o.n) a, SUM(p.n) s FROM i LEFT JOIN p ON p.id = i.g JOIN o ON o.id = i.f GROUP BY i.f
       SELECT o.id, MAX(p.n) a, SUM(i.n) s FROM o JOIN p ON p.id = o.g LEFT JOIN i ON i.f = o.id GROUP BY o.id
       SELECT o.id, MAX(p.n) a, SUM(i.n) s FROM o LEFT JOIN i ON i.f = o.id JOIN p ON p.id = o.g AND p.n > o.n GROUP BY o.id
@@ -32,6 +32,18 @@ class GroupJoinTest {
       SELECT o.id, COUNT(*) c FROM o JOIN i ON i.f = o.id JOIN p ON p.g = i.g GROUP BY o.id
       SELECT pairs.n, pairs.g, MAX(pairs.c) a, COUNT(*) c FROM pairs LEFT JOIN i ON i.g = pairs.g AND i.n = pairs.n GROUP BY pairs.n, pairs.g
       SELECT o.id, MAX(o.n) a, COUNT(*) c FROM o JOIN o child ON child.f = o.id GROUP BY o.id
+      SELECT o.id, SUM(6 / COALESCE(i.id, 0)) s, MAX(6 / COALESCE(i.id, 0)) m, MIN(6 / COALESCE(o.id, 0)) a, COUNT(*) FILTER (WHERE 6 / COALESCE(i.id, 0) > 1) c FROM o JOIN i ON i.f = o.id GROUP BY o.id
+      SELECT o.id, ARRAY_AGG(i.n ORDER BY i.id) l, MAX_BY(i.n, i.id) m, AVG(i.n) v, COUNT(DISTINCT i.n) d, SUM(1) s, BOOL_AND(i.n IS NULL) b, COUNT_IF(i.n IS UNDEFINED) u FROM o LEFT JOIN i ON i.f = o.id GROUP BY o.id
+      SELECT o.id, ARBITRARY(o.*), COUNT(*) * 2 + MAX(o.n) c FROM o LEFT JOIN i ON i.f = o.id GROUP BY o.id HAVING SUM(i.n) IS NULL OR MAX(o.g) > 1
+      SELECT byg.g, MAX(byg.c) a, COUNT(*) c, COUNT(i.id) k FROM byg LEFT JOIN i ON i.g = byg.g GROUP BY byg.g
+      SELECT byg.g, MAX(byg.c) a, COUNT(*) c FROM i JOIN byg ON i.g = byg.g GROUP BY byg.g
+      SELECT o.id, SUM(pairs.c) s, MAX_BY(pairs.c, pairs.n) m, COUNT(*) c FROM o LEFT JOIN pairs ON pairs.g = o.id GROUP BY o.id
+      SELECT i.n, i.g, MAX(pairs.c) a, COUNT(*) c FROM i JOIN pairs ON i.g = pairs.g AND i.n = pairs.n GROUP BY i.n, i.g
+      SELECT o.id, SUM(i.n) s, COUNT(*) c FROM i LEFT JOIN p ON p.id = i.g JOIN o ON o.id = COALESCE(p.f, 1) WHERE p.n IS NULL GROUP BY o.id
+      SELECT o.id, MAX(p.n) m, COUNT(*) c FROM o LEFT JOIN p ON p.id = o.g LEFT JOIN i ON i.f + 1 = o.id WHERE p.id IS NULL GROUP BY o.id
+      SELECT o.id, SUM(p.n) s, COUNT(*) c FROM o LEFT JOIN i ON i.f = o.id AND i.n IS NULL LEFT JOIN p ON p.g = i.g AND p.n > 0 GROUP BY o.id
+      SELECT o.id, SUM(i.n) s, SUM(p.n) t FROM i JOIN p ON p.id = i.id JOIN o ON o.id = p.f GROUP BY o.id
+      SELECT o.id, SUM(i.n) s, COUNT(*) c FROM o LEFT JOIN i ON i.f = o.id AND 1 = 0 GROUP BY o.id
       """
           .lines()
           .toList();
@@ -48,6 +60,7 @@ class GroupJoinTest {
       SELECT o.id, COUNT(*) c FROM o JOIN i ON i.f = o.id JOIN p ON p.f = o.id GROUP BY o.id
       SELECT o.id, COUNT(*) c FROM i LEFT JOIN o ON o.id = i.f GROUP BY o.id
       SELECT o.g, COUNT(*) c FROM o JOIN i ON i.g = o.g GROUP BY o.g
+      SELECT o.id, MIN(o.n) a, SUM(i.n) s FROM i JOIN o ON o.id = i.f AND o.g > 0 WHERE i.n > 0 GROUP BY o.id
       SELECT o.id, SUM(6 / i.id) s FROM o JOIN i ON i.f = o.id WHERE o.n > 0 GROUP BY o.id
       """
           .lines()
@@ -70,6 +83,7 @@ class GroupJoinTest {
   void eachEqualsItsQueryWhileRowsChange() {
     Random random = new Random(1);
     db.run("CREATE COLLECTION pairs AS SELECT g, n, COUNT(*) c FROM p GROUP BY g, n");
+    db.run("CREATE COLLECTION byg AS SELECT g, COUNT(*) c FROM p GROUP BY g");
     change(random, 30);
     List<String> selects = Stream.concat(MERGED.stream(), PAIRED.stream()).toList();
     for (int number = 0; number < selects.size(); number++) {
@@ -147,6 +161,48 @@ class GroupJoinTest {
         .filteredOn(status -> status.job().inputs().size() == 2)
         .extracting(status -> status.job().id())
         .containsExactly(jobId);
+  }
+
+  @Test
+  void tiesGoToTheLaterChild() {
+    db.run(
+        "CREATE COLLECTION c AS SELECT o.id, MAX_BY(i.n, i.g) n FROM o JOIN i ON i.f = o.id GROUP BY o.id");
+    db.send("o", "{'id':1}");
+    db.send(
+        "i",
+        List.of(
+            "{'id':1,'f':1,'g':0,'n':9}",
+            "{'id':2,'f':1,'g':0,'n':1}",
+            "{'id':3,'f':1,'g':0,'n':5}"));
+
+    assertThat(db.scan("c")).containsExactly("{'id':1,'n':5}");
+  }
+
+  @Test
+  void aChildThatFailsIsOneDeadLetterAndLeavesItsParentAlone() {
+    db.run(
+        "CREATE COLLECTION c AS SELECT o.id, COUNT(*) c, SUM(i.n) s FROM o LEFT JOIN i ON i.f = o.id GROUP BY o.id");
+    db.send("i", "{'id':1,'f':1,'n':'many'}");
+    assertThat(db.scan("c")).isEmpty();
+    assertThat(db.rejections("c")).hasSize(1);
+
+    db.send("o", "{'id':1}");
+    assertThat(db.scan("c")).containsExactly("{'id':1,'c':1,'s':null}");
+
+    db.send("i", List.of("{'id':1,'f':1,'n':2}", "{'id':2,'f':1,'n':3}"));
+    assertThat(db.scan("c")).containsExactly("{'id':1,'c':2,'s':5}");
+    assertThat(db.rejections("c")).hasSize(1);
+  }
+
+  @Test
+  void aConditionOnTheParentSparesItsChildrenFromBeingDeadLetters() {
+    db.run(
+        "CREATE COLLECTION c AS SELECT o.id, SUM(i.n) s FROM o JOIN i ON i.f = o.id WHERE o.kind = 'number' GROUP BY o.id");
+    db.send("o", List.of("{'id':1,'kind':'number'}", "{'id':2,'kind':'text'}"));
+    db.send("i", List.of("{'id':1,'f':1,'n':2}", "{'id':2,'f':2,'n':'many'}"));
+
+    assertThat(db.scan("c")).containsExactly("{'id':1,'s':2}");
+    assertThat(db.rejections("c")).isEmpty();
   }
 
   @Test

@@ -82,6 +82,12 @@ public record Aggregate(
         || (plain instanceof ArrayAgg array && array.listsAsAdded());
   }
 
+  /** Whether it only picks, lists or counts values, and so refuses none for its type. */
+  public boolean takesAnyValues() {
+    return function.intake().equals(Intakes.ANY_VALUE)
+        || function.intake().equals(Intakes.RANKED_VALUE);
+  }
+
   /** Whether a row that comes several times counts as if it came once. */
   public boolean ignoresRepeats() {
     Accumulator plain = function.accumulator().apply(modifiers, new Pages());

@@ -11,6 +11,9 @@ import java.util.function.Function;
 
 /** What a record's arguments contribute, for the functions that have no intake of their own. */
 final class Intakes {
+  static final MergeFunction.Intake ANY_VALUE = Intakes::anyValue;
+  static final MergeFunction.Intake RANKED_VALUE = Intakes::rankedValue;
+
   private Intakes() {}
 
   static void give(Value value, Value rank, ByteWriter out) {

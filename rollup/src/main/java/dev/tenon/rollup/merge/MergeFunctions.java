@@ -34,14 +34,14 @@ public final class MergeFunctions {
               "ARBITRARY(x)",
               "A value that is not null, if there is one; always the same for the same records.",
               AS_ARGUMENT,
-              Intakes::anyValue,
+              Intakes.ANY_VALUE,
               picking(Preference.GREATEST_VALUE),
               STAR),
           define(
               "MAX_BY(x, by)",
               "x where by is greatest. An absent x or a null by does not compete; a null x does.",
               AS_ARGUMENT,
-              Intakes::rankedValue,
+              Intakes.RANKED_VALUE,
               picking(Preference.GREATEST_RANK),
               STAR,
               IGNORE_NULLS),
@@ -49,7 +49,7 @@ public final class MergeFunctions {
               "MIN_BY(x, by)",
               "x where by is least. An absent x or a null by does not compete; a null x does.",
               AS_ARGUMENT,
-              Intakes::rankedValue,
+              Intakes.RANKED_VALUE,
               picking(Preference.LEAST_RANK),
               STAR,
               IGNORE_NULLS),
@@ -57,14 +57,14 @@ public final class MergeFunctions {
               "MAX(x)",
               "The greatest value.",
               AS_ARGUMENT,
-              Intakes::anyValue,
+              Intakes.ANY_VALUE,
               picking(Preference.GREATEST_VALUE),
               DISTINCT),
           define(
               "MIN(x)",
               "The least value.",
               AS_ARGUMENT,
-              Intakes::anyValue,
+              Intakes.ANY_VALUE,
               picking(Preference.LEAST_VALUE),
               DISTINCT),
           define(
@@ -93,7 +93,7 @@ public final class MergeFunctions {
               "COUNT(x)",
               "How many values are not null. COUNT(*) counts records.",
               gives(Simple.BIGINT),
-              Intakes::anyValue,
+              Intakes.ANY_VALUE,
               (modifiers, pages) -> new Count(),
               DISTINCT),
           define(
@@ -126,7 +126,7 @@ public final class MergeFunctions {
               "ARRAY_AGG(x)",
               "The values that are not null, as an array. Takes ORDER BY and LIMIT.",
               ARRAY_OF_ARGUMENT,
-              Intakes::anyValue,
+              Intakes.ANY_VALUE,
               ArrayAgg::new,
               DISTINCT,
               IGNORE_NULLS,
@@ -172,7 +172,7 @@ public final class MergeFunctions {
                   "TOPKDISTINCT(x, k)",
                   "The k greatest different values, greatest first.",
                   ARRAY_OF_ARGUMENT,
-                  Intakes::anyValue,
+                  Intakes.ANY_VALUE,
                   (modifiers, pages) -> new TopDistinct(modifiers.limit(), pages))
               .with(SizeArgument.LAST),
           define(
@@ -216,7 +216,7 @@ public final class MergeFunctions {
           "SINGLE_VALUE(x)",
           "The value in the key's one row, if it has one.",
           AS_ARGUMENT,
-          Intakes::anyValue,
+          Intakes.ANY_VALUE,
           (modifiers, pages) -> new SingleValue());
 
   private static final MergeFunction IF_NO_ROWS =
@@ -224,7 +224,7 @@ public final class MergeFunctions {
           "IF_NO_ROWS(x)",
           "The constant x while there is no row, and otherwise null.",
           AS_ARGUMENT,
-          Intakes::anyValue,
+          Intakes.ANY_VALUE,
           new IfNoRows(Missing.NULL));
 
   /** A record, so that one statement's plans are equal. */

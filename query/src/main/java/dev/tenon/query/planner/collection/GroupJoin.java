@@ -177,7 +177,8 @@ record GroupJoin(
       Aggregate call = grouping.aggregates().get(number);
       if (children.gives(call)) {
         childCanFail |=
-            Conditions.computesAnything(call.arguments())
+            !call.takesAnyValues()
+                || Conditions.computesAnything(call.arguments())
                 || Conditions.computesAnything(call.orderBy())
                 || Conditions.terms(call.filter()).stream().anyMatch(Conditions::canFail);
         if (isOuter() && !noteChildless(number, call, results)) {
