@@ -30,9 +30,7 @@ public enum NestedPeer {
         phases.stream().map(phase -> "" + phase.records()).collect(Collectors.joining(","));
     String stateFolder = lab.path(label()).toString();
     return new RemotePublisher(
-        program
-            .withHugePages()
-            .start(
-                lab, label(), heap, kafka.bootstrapServers(), stateFolder, name(), phaseRecords));
+        program.start(
+            lab, label(), heap, kafka.bootstrapServers(), stateFolder, name(), phaseRecords));
   }
 }

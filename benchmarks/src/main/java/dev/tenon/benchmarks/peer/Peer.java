@@ -44,8 +44,7 @@ public enum Peer {
   }
 
   public Running start(Lab lab, Kafka kafka, List<String> topics, String heap) throws IOException {
-    Program program =
-        this == FLINK ? Program.ofFlink("LatestMerge").withHugePages() : Program.of(Peer.class);
+    Program program = this == FLINK ? Program.ofFlink("LatestMerge") : Program.of(Peer.class);
     return new Running(
         program.start(
             lab,

@@ -29,14 +29,11 @@ public final class PeerProcess {
 
   /** A main class, where to find it, and its JVM's options apart from the heap's size. */
   record Program(String classPath, String mainClass, List<String> options) {
-    private static final List<String> USUAL = List.of("-XX:+UseParallelGC");
+    private static final List<String> USUAL =
+        List.of("-XX:+UseParallelGC", "-XX:+UseTransparentHugePages");
 
     static Program of(Class<?> main) {
       return new Program(System.getProperty("java.class.path"), main.getName(), USUAL);
-    }
-
-    Program withHugePages() {
-      return new Program(classPath, mainClass, plus(options, "-XX:+UseTransparentHugePages"));
     }
 
     /** A class of the Flink module, which this one cannot see. */
