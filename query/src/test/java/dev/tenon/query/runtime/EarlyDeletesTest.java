@@ -139,6 +139,22 @@ class EarlyDeletesTest {
     assertThat(paused.rows("SELECT id, code FROM t0 ORDER BY id")).containsExactly("1 7", "2 8");
   }
 
+  @Test
+  void withoutDeleteMemoryASoftDeletedRowIsForgottenWithinItsBatch() {
+    String event = "{'op':'u','after':{'id':%d,'gone':%b,'big':'%s'},'source':{'lsn':%d}}";
+    free.run("CREATE STREAM events WITH (KAFKA_TOPIC='events', PARTITIONS=1)");
+    free.send("events", "{'id':1}", event.formatted(1, true, "old", 1));
+    free.send("events", "{'id':1}", event.formatted(1, false, "__debezium_unavailable_value", 2));
+    free.send("events", "{'id':2}", event.formatted(2, true, "new", 4));
+    free.send("events", "{'id':2}", event.formatted(2, false, "replayed", 3));
+    free.run(
+        "CREATE TABLE t WITH (KAFKA_TOPIC='events', ENVELOPE='debezium', DELETE_WHEN='gone', DELETE_MEMORY='0 seconds')");
+
+    assertThat(free.scan("t"))
+        .containsExactlyInAnyOrder(
+            "{'id':1,'gone':false}", "{'id':2,'gone':false,'big':'replayed'}");
+  }
+
   private void createTables(Dice dice, boolean changesKeys) {
     StringBuilder script = new StringBuilder();
     for (int i = 0; i < TABLES; i++) {

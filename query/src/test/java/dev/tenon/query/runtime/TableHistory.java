@@ -6,11 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * A table's options, and random records for its topic of one partition. It avoids the cases whose
- * outcome depends on how records fall into batches: soft deletes and replays where deletes are
- * forgotten at once, and patches to several source rows with one primary key.
- */
+/** A table's options, and random records for its topic of one partition. */
 final class TableHistory {
   private static final int ROWS = 6;
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
@@ -22,8 +18,15 @@ final class TableHistory {
   private final Dice dice;
   private final boolean hasEvents;
   private final boolean changesKeys;
-  private final boolean patches;
-  private final boolean forgetsDeletes;
+
+  /**
+   * With {@code UPDATES='patch'}, a row that shares its primary key may lose the columns that a
+   * change of key leaves out (change-capture.md, "Unavailable values"), depending on when they
+   * arrive. So such a table gets either unique codes or whole rows when a key changes.
+   */
+  private final boolean hasUniqueCodes;
+
+  private final boolean movesWholeRows;
   private final String primaryKey;
   private final String connector;
   private final String keyForm;
@@ -39,9 +42,12 @@ final class TableHistory {
     this.dice = dice;
     this.changesKeys = changesKeys;
     hasEvents = !dice.oneIn(3);
-    patches = dice.oneIn(3);
-    forgetsDeletes = dice.oneIn(3);
+    boolean patches = dice.oneIn(3);
+    boolean forgetsDeletes = dice.oneIn(3);
     primaryKey = dice.among("", "id", "code");
+    boolean patchesByCode = patches && primaryKey.equals("code");
+    hasUniqueCodes = patchesByCode && dice.oneIn(3);
+    movesWholeRows = patchesByCode && !hasUniqueCodes;
     connector = dice.among("postgresql", "mysql");
     keyForm =
         hasEvents
@@ -68,7 +74,7 @@ final class TableHistory {
       return erasure(id);
     } else if (!hasEvents) {
       return List.of(plainRecord(id));
-    } else if (changesKeys && !forgetsDeletes && !events.isEmpty() && dice.oneIn(15)) {
+    } else if (changesKeys && !events.isEmpty() && dice.oneIn(15)) {
       return List.copyOf(
           events.subList(Math.max(0, events.size() - 1 - dice.below(8)), events.size()));
     }
@@ -112,7 +118,7 @@ final class TableHistory {
     SourceRow old = source.remove(id);
     int code =
         changesKeys && dice.oneIn(3) ? 11 + dice.below(ROWS) : old == null ? 10 + id : old.code;
-    while (patches && isTaken(code)) {
+    while (hasUniqueCodes && isTaken(code)) {
       code = 11 + dice.below(ROWS);
     }
     if (dice.oneIn(40)) {
@@ -134,8 +140,7 @@ final class TableHistory {
           event("c", old, moved, Map.of("__debezium.oldkey", "x")));
     }
     SourceRow updated =
-        new SourceRow(
-            id, code, count, !forgetsDeletes && dice.oneIn(6), dice.oneIn(3) ? count : old.big);
+        new SourceRow(id, code, count, dice.oneIn(6), dice.oneIn(3) ? count : old.big);
     return List.of(event("u", old, updated, Map.of()));
   }
 
@@ -154,7 +159,9 @@ final class TableHistory {
     String newRow = "null";
     if (after != null) {
       source.put(after.id, after);
-      newRow = json(after, isPostgresql && before != null && before.big == after.big);
+      boolean keepsBig = isPostgresql && before != null && before.big == after.big;
+      boolean moves = before != null && (before.id != after.id || before.code != after.code);
+      newRow = json(after, keepsBig && !(moves && movesWholeRows));
     }
     return new Sent(
         keyForm.formatted(after != null ? after.id : before.id),

@@ -147,8 +147,13 @@ public final class TableOperator implements Operator {
     }
     if (after != null) {
       row.endMicros = rules.retention().expiryMicros(after.eventTimeMicros());
-    } else if (counted) {
+    } else if (counted && !row.isEvicted()) {
+      // An evicted row's delete has yet to be met, and is remembered from then on.
       row.endMicros = new Retention(rules.deleteMemoryMicros()).expiryMicros(context.nowMicros());
+      if (!remembersDeletes()) {
+        // The timer would leave a soft-deleted row to the rest of this batch.
+        row.removeIf(layer -> true);
+      }
     }
     announce(before, after, context);
     return row;
