@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code tenon serve}, driven as a user would: through its launcher and its HTTP API. */
 public final class Daemon {
+  private static final Path LAUNCHER = Path.of("./tenon");
   private static final int PAGE_ROWS = 10_000;
   private static final int OK = 200;
   private static final int UNAVAILABLE = 503;
@@ -47,14 +48,15 @@ public final class Daemon {
   private final ProcessBuilder command;
   private volatile Child process;
 
-  private Daemon(Lab lab, Kafka kafka, String name, @Nullable String cluster) throws IOException {
+  private Daemon(Path launcher, Lab lab, Kafka kafka, String name, @Nullable String cluster)
+      throws IOException {
     this.lab = lab;
     this.name = name;
     try (var probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       address = "127.0.0.1:" + probe.getLocalPort();
     }
     String data = lab.path(name).toString();
-    command = new ProcessBuilder("./tenon", "serve", "--data", data, "--listen", address);
+    command = new ProcessBuilder(launcher.toString(), "serve", "--data", data, "--listen", address);
     command.command().addAll(List.of("--kafka", kafka.bootstrapServers()));
     if (cluster != null) {
       command.command().addAll(List.of("--cluster", cluster, "--advertise", address));
@@ -66,7 +68,12 @@ public final class Daemon {
 
   /** Starts a daemon on an empty folder and waits until it is ready. */
   public static Daemon start(Lab lab, Kafka kafka, String name) throws Exception {
-    var daemon = new Daemon(lab, kafka, name, null);
+    return start(LAUNCHER, lab, kafka, name);
+  }
+
+  /** The same, with another build of Tenon. */
+  public static Daemon start(Path launcher, Lab lab, Kafka kafka, String name) throws Exception {
+    var daemon = new Daemon(launcher, lab, kafka, name, null);
     daemon.awaitOk("/readyz");
     return daemon;
   }
@@ -74,7 +81,7 @@ public final class Daemon {
   /** Starts a node of {@code cluster} on an empty folder, without waiting for it. */
   public static Daemon launchNode(Lab lab, Kafka kafka, String name, String cluster)
       throws IOException {
-    return new Daemon(lab, kafka, name, cluster);
+    return new Daemon(LAUNCHER, lab, kafka, name, cluster);
   }
 
   public String name() {

@@ -6,8 +6,8 @@ import dev.tenon.benchmarks.harness.Daemon;
 import dev.tenon.benchmarks.workload.Customers;
 import dev.tenon.benchmarks.workload.Digest;
 import dev.tenon.benchmarks.workload.Json;
+import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
 
 /** The check of a merged collection that is too large, or too incidental, to read whole. */
 final class RowSample {
@@ -16,8 +16,15 @@ final class RowSample {
   private RowSample() {}
 
   static void verify(Daemon daemon, Customers workload) throws Exception {
-    IntStream keys = new Random(0).ints(ROWS, 0, workload.keys());
-    for (ObjectNode expected : workload.mergedRows(keys).toList()) {
+    verify(daemon, of(workload));
+  }
+
+  static List<ObjectNode> of(Customers workload) {
+    return workload.mergedRows(new Random(0).ints(ROWS, 0, workload.keys())).toList();
+  }
+
+  static void verify(Daemon daemon, List<ObjectNode> sample) throws Exception {
+    for (ObjectNode expected : sample) {
       ObjectNode row = Json.parse(daemon.row(CustomerSql.COLLECTION, expected.path("id").asText()));
       if (!Digest.of(row).equals(Digest.of(expected))) {
         throw new BenchmarkFailure("expected the row " + expected + ", but got " + row);

@@ -1,7 +1,9 @@
 package dev.tenon.benchmarks.suite;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.benchmarks.harness.BenchmarkFailure;
 import dev.tenon.benchmarks.harness.Daemon;
+import dev.tenon.benchmarks.harness.FirstRelease;
 import dev.tenon.benchmarks.harness.Kafka;
 import dev.tenon.benchmarks.harness.Lab;
 import dev.tenon.benchmarks.harness.Report;
@@ -9,10 +11,12 @@ import dev.tenon.benchmarks.harness.Samples;
 import dev.tenon.benchmarks.harness.Wait;
 import dev.tenon.benchmarks.load.Crew;
 import dev.tenon.benchmarks.workload.Customers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,6 +24,7 @@ import picocli.CommandLine.Option;
 @Command(name = "scale", description = "Time, memory and restart at 1 M and at 10 M keys.")
 public final class ScaleBenchmark extends Benchmark {
   private static final int GROWTH = 10;
+  private static final int ROWS_CHECKED_WHILE_LOADING = 100;
   private static final String LONGEST_STEP = "tenon_step_seconds_max";
   private static final Duration LOOK_INTERVAL = Duration.ofSeconds(2);
   private static final String RELATION = "relation=\"" + CustomerSql.COLLECTION + "\"";
@@ -36,17 +41,31 @@ public final class ScaleBenchmark extends Benchmark {
       description = "Warm passes at the smaller size. The larger gets one.")
   private int passes = 3;
 
+  @Option(
+      names = "--release",
+      description =
+          "The first release's launcher. By default it is built from the repository's history.")
+  private @Nullable Path release;
+
+  private record Restart(double firstLookupSeconds, double readySeconds) {}
+
+  /**
+   * @param addedPerRow by how much the rows made the process's resident memory grow
+   * @param memoryPerRow the daemon's own estimate
+   */
   private record Cost(
       int rows,
       double microsPerRecord,
+      double addedPerRow,
       double memoryPerRow,
       double storedPerRow,
       double residentPerRow,
       double longestStepMillis,
-      double restartSeconds) {}
+      Restart restart) {}
 
   @Override
   void run(Lab lab, Kafka kafka, Report report) throws Exception {
+    Path releaseLauncher = release != null ? release : FirstRelease.launcher();
     Customers few = Customers.onceEach("few", keys);
     Customers many = Customers.onceEach("many", Math.multiplyExact(GROWTH, keys));
     kafka.load(few);
@@ -54,30 +73,43 @@ public final class ScaleBenchmark extends Benchmark {
     kafka.load(many);
     Cost large = measure(Daemon.start(lab, kafka, "large"), few, many, 1);
 
+    Restart released = restartOfRelease(Daemon.start(releaseLauncher, lab, kafka, "release"), many);
+
     report.table(
         "keys",
         "us/record",
+        "added B/row",
         "state B/row",
         "stored B/row",
         "resident B/row",
         "longest step ms",
-        "restart s");
+        "first lookup s",
+        "ready s");
     for (Cost cost : List.of(small, large)) {
       report.row(
           String.format(Locale.ROOT, "%,d", cost.rows()),
           cost.microsPerRecord(),
+          cost.addedPerRow(),
           cost.memoryPerRow(),
           cost.storedPerRow(),
           cost.residentPerRow(),
           cost.longestStepMillis(),
-          cost.restartSeconds());
+          cost.restart().firstLookupSeconds(),
+          cost.restart().readySeconds());
     }
     report.headline("time_per_record_growth", large.microsPerRecord() / small.microsPerRecord());
     report.headline("bytes_per_row_growth", large.memoryPerRow() / small.memoryPerRow());
-    report.headline("bytes_per_row", large.memoryPerRow());
-    report.headline("restart_s_per_million_rows", large.restartSeconds() * 1e6 / large.rows());
+    report.headline("bytes_per_row", large.addedPerRow());
+    report.headline(
+        "restart_speedup", released.firstLookupSeconds() / large.restart().firstLookupSeconds());
+    report.headline(
+        "restart_s_per_million_rows", large.restart().readySeconds() * 1e6 / large.rows());
     report.headline("longest_step_ms", large.longestStepMillis());
     report.headline("longest_step_growth", large.longestStepMillis() / small.longestStepMillis());
+    report.figure("first_lookup_s", large.restart().firstLookupSeconds());
+    report.figure("release_first_lookup_s", released.firstLookupSeconds());
+    report.figure("ready_speedup", released.readySeconds() / large.restart().readySeconds());
+    report.figure("state_bytes_per_row", large.memoryPerRow());
     report.figure("stored_bytes_per_row", large.storedPerRow());
     report.figure("resident_bytes_per_row", large.residentPerRow());
   }
@@ -90,16 +122,20 @@ public final class ScaleBenchmark extends Benchmark {
       daemon.sql(new CustomerSql(inputs).createStreams());
     }
     micros.add(microsPerRecord(daemon, warmUp));
+    daemon.sql(CustomerSql.DROP_COLLECTION);
     Wait.until(
         "the cold pass's steps to be forgotten",
         LOOK_INTERVAL,
         () -> daemon.gauge(LONGEST_STEP) == 0);
+    long emptyBytes = daemon.process().residentBytes();
     double longestStepMillis = 0;
     try (var crew = new Crew()) {
       crew.start(
           () -> {
             for (int pass = 1; pass <= passes; pass++) {
-              daemon.sql(CustomerSql.DROP_COLLECTION);
+              if (pass > 1) {
+                daemon.sql(CustomerSql.DROP_COLLECTION);
+              }
               micros.add(microsPerRecord(daemon, workload));
             }
           });
@@ -110,15 +146,17 @@ public final class ScaleBenchmark extends Benchmark {
     }
     int rows = workload.keys();
     verify(daemon, workload);
+    long residentBytes = daemon.process().residentBytes();
     var cost =
         new Cost(
             rows,
             micros.median(),
+            (double) (residentBytes - emptyBytes) / rows,
             daemon.gauge("tenon_state_memory_bytes") / rows,
             daemon.gauge("tenon_state_bytes", RELATION) / rows,
-            (double) daemon.process().residentBytes() / rows,
+            (double) residentBytes / rows,
             longestStepMillis,
-            secondsToRestart(daemon));
+            crashAndRestart(daemon, workload));
     verify(daemon, workload);
     daemon.discard();
     return cost;
@@ -130,11 +168,27 @@ public final class ScaleBenchmark extends Benchmark {
     return 1e6 * seconds / workload.records();
   }
 
-  private static double secondsToRestart(Daemon daemon) throws Exception {
+  private static Restart restartOfRelease(Daemon daemon, Customers workload) throws Exception {
+    var sql = new CustomerSql(workload);
+    daemon.sql(sql.createStreams());
+    Report.progress("the release merged them in %.1f s", daemon.secondsToBuild(sql.createMerged()));
+    Restart restart = crashAndRestart(daemon, workload);
+    daemon.discard();
+    return restart;
+  }
+
+  private static Restart crashAndRestart(Daemon daemon, Customers workload) throws Exception {
+    List<ObjectNode> sample = RowSample.of(workload);
     daemon.crash();
     long startNanos = System.nanoTime();
+    daemon.awaitOk(
+        "/v1/tables/%s/rows/%s"
+            .formatted(CustomerSql.COLLECTION, sample.get(0).path("id").asText()));
+    RowSample.verify(daemon, sample.subList(0, 1));
+    double firstLookupSeconds = Wait.secondsSince(startNanos);
+    RowSample.verify(daemon, sample.subList(0, ROWS_CHECKED_WHILE_LOADING));
     daemon.awaitOk("/readyz");
-    return Wait.secondsSince(startNanos);
+    return new Restart(firstLookupSeconds, Wait.secondsSince(startNanos));
   }
 
   private static void verify(Daemon daemon, Customers workload) throws Exception {

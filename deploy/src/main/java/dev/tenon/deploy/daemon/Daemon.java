@@ -123,7 +123,8 @@ public final class Daemon implements AutoCloseable {
     // The store's lock comes first: it also keeps a second daemon away from the broker's files.
     Store store =
         closer.add(
-            Store.open(new FolderDisk(settings.data().state()), settings.backing()), Store::close);
+            Store.openEarly(new FolderDisk(settings.data().state()), settings.backing()),
+            Store::close);
     boolean newBroker =
         settings.broker() instanceof BrokerConfig.Embedded
             && !Files.exists(settings.data().kafka());

@@ -92,6 +92,11 @@ public final class Node extends SteppedEngine implements AutoCloseable {
       crashes.noteCleanStop();
       stepper.end(Stepper.shuttingDown());
     } catch (InterruptedException | RuntimeException | Error fault) {
+      if (fault instanceof TenonException unsound && !stepper.node().store().isLoaded()) {
+        stepper.end(unsound);
+        failure.complete(unsound);
+        return;
+      }
       crashes.noteCrash();
       LOG.error(
           "Ingestion has stopped at a fault. The last commit stands; restart Tenon to go on.",
@@ -111,15 +116,8 @@ public final class Node extends SteppedEngine implements AutoCloseable {
       return;
     }
     stepper.stopReading();
-    awaitOrLog(
-        stepper.submit(stepper.committer()::commit),
-        LAST_COMMIT_PATIENCE,
-        "The last commit failed, so some records will be read again");
-    if (monitor().status().stream().anyMatch(job -> job.unpublishedBytes() > 0)) {
-      awaitOrLog(
-          progress().checkpoint(LAST_OUTPUT_PATIENCE),
-          LAST_COMMIT_PATIENCE,
-          "Some output will be published after the next start");
+    if (stepper.node().store().isLoaded()) {
+      commitAndPublish();
     }
     running = false;
     wakeUps.release();
@@ -139,6 +137,19 @@ public final class Node extends SteppedEngine implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     workers.close();
+  }
+
+  private void commitAndPublish() {
+    awaitOrLog(
+        stepper.submit(stepper.committer()::commit),
+        LAST_COMMIT_PATIENCE,
+        "The last commit failed, so some records will be read again");
+    if (monitor().status().stream().anyMatch(job -> job.unpublishedBytes() > 0)) {
+      awaitOrLog(
+          progress().checkpoint(LAST_OUTPUT_PATIENCE),
+          LAST_COMMIT_PATIENCE,
+          "Some output will be published after the next start");
+    }
   }
 
   private static void awaitOrLog(

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.Executor;
 
 /** An engine that a test steps by hand, with a clock and background tasks of the test's own. */
 final class SteppedNode implements AutoCloseable {
@@ -65,7 +66,7 @@ final class SteppedNode implements AutoCloseable {
     broker = new MemoryBroker(clock);
     deployments = new ArrayDeque<>(RecordingEngine.deploymentsOf(List.of(statements), broker));
     options = new NodeOptions(1, Long.MAX_VALUE, 1 << 20, clock, limits).with(quota);
-    start();
+    start(Store.open(disk, Backing.HEAP));
     while (engine.monitor().status().isEmpty()) {
       deployNext();
       settle();
@@ -101,17 +102,26 @@ final class SteppedNode implements AutoCloseable {
             .deploy(Document.builder().add("version", deployed).build(), running, Set.of());
   }
 
-  private void start() {
-    store = Store.open(disk, Backing.HEAP);
+  private void start(Store opened) {
+    store = opened;
     engine = new SteppedEngine(store, broker, options, meters, parallel, background::add, () -> {});
   }
 
   /** Loses all that is not durable, and takes one step. */
   void restart() {
     disk.losePower();
+    restartWith(Store.open(disk, Backing.HEAP));
+  }
+
+  void restartUnloaded(Executor loader) {
+    disk.losePower();
+    restartWith(Store.openUnloaded(disk, Backing.HEAP, loader));
+  }
+
+  private void restartWith(Store opened) {
     background.clear();
     meters.clear();
-    start();
+    start(opened);
     deploy();
     engine.step();
   }

@@ -13,7 +13,7 @@ public final class Replica implements AutoCloseable {
   private final Spaces spaces;
 
   public Replica(MapFactory maps) {
-    spaces = new Spaces(1, maps, epoch);
+    spaces = new Spaces(1, maps, epoch, null);
   }
 
   /** Creates the space if it is new. */

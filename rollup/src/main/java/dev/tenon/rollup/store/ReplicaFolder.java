@@ -13,7 +13,7 @@ public final class ReplicaFolder implements AutoCloseable {
   private final MapFactory maps;
 
   public ReplicaFolder(Disk disk, Backing backing) {
-    folder = new DataFolder(disk, 1);
+    folder = new DataFolder(disk, DataFolder.INDEX_STRIDE_BYTES);
     maps = Store.maps(backing, folder);
   }
 

@@ -17,7 +17,6 @@ import dev.tenon.rollup.store.map.MapSize;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiPredicate;
@@ -31,6 +30,8 @@ import org.slf4j.LoggerFactory;
  * A part of a {@link Space} with one writer at a time and any number of readers. A put, delete or
  * scan outside {@link #write} and {@link #read} takes the lock for itself alone. Such a get takes
  * none: it sees its entry whole, but may see it in the middle of a write of several.
+ *
+ * <p>While the store is {@link Loading}, a get reads the files, and a write or a scan waits.
  */
 public final class Shard implements State {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
@@ -52,11 +53,12 @@ public final class Shard implements State {
   private final int index;
   private final Epoch epoch;
   private final Upkeep upkeep;
+  private final @Nullable Loading loading;
 
   /** Held by whoever changes, resizes or frees the table. Readers never take it. */
   private final ReentrantLock ownership = new ReentrantLock();
 
-  private final ReadWriteLock access = new ReentrantReadWriteLock();
+  private final ReentrantReadWriteLock access = new ReentrantReadWriteLock();
   private final EntryTable table;
   private final DirtyKeys dirty;
 
@@ -64,17 +66,21 @@ public final class Shard implements State {
       new StateReader() {
         @Override
         public byte @Nullable [] get(byte[] key) {
-          return table.get(key);
+          return isLoading()
+              ? requireNonNull(loading).get(spaceId, index, key, () -> table.get(key))
+              : table.get(key);
         }
 
         @Override
         public FieldNames fieldNames() {
-          return fieldNames;
+          return Shard.this.fieldNames();
         }
       };
 
   /** What the entry {@link EntryKind#FIELD_NAMES} holds, or held when the shard was freed. */
   private volatile FieldNames fieldNames = FieldNames.NONE;
+
+  private volatile boolean hasReadFieldNames;
 
   // Not volatile: a thread only asks whether it is the writer itself, which no stale value says.
   private @Nullable Thread writer;
@@ -92,12 +98,19 @@ public final class Shard implements State {
   private volatile LongSupplier entriesToCome = () -> 0;
   private volatile Usage usage = new Usage(new MapSize(0, 0), 0, 0, 0, 0);
 
-  Shard(long spaceId, int index, MapFactory maps, Epoch epoch, Upkeep upkeep) {
+  Shard(
+      long spaceId,
+      int index,
+      MapFactory maps,
+      Epoch epoch,
+      Upkeep upkeep,
+      @Nullable Loading loading) {
+    this.loading = loading;
     this.upkeep = upkeep;
     this.spaceId = spaceId;
     this.index = index;
     this.epoch = epoch;
-    table = new EntryTable(maps, (double) index / Store.SHARDS, access.writeLock());
+    table = new EntryTable(maps, (double) index / Store.SHARDS, new Exclusion());
     dirty = new DirtyKeys(table);
   }
 
@@ -110,6 +123,7 @@ public final class Shard implements State {
       work.run();
       return;
     }
+    awaitLoading();
     ownership.lock();
     try {
       requireOpen();
@@ -149,10 +163,14 @@ public final class Shard implements State {
     if (isWriter()) {
       return table.getToWrite(key);
     }
-    byte[] value = table.peek(key, () -> this.<byte @Nullable []>read(reader -> reader.get(key)));
+    byte[] value = isLoading() ? getLocked(key) : table.peek(key, () -> getLocked(key));
     // Checked after the read, since a close during it would have emptied the table.
     requireOpen();
     return value;
+  }
+
+  private byte @Nullable [] getLocked(byte[] key) {
+    return this.<byte @Nullable []>read(reader -> reader.get(key));
   }
 
   @Override
@@ -162,7 +180,7 @@ public final class Shard implements State {
       return;
     }
     putBytes += FRAME_BYTES + key.length + value.size();
-    if (table.put(key, stamp, value.array(), value.size(), spareBytes) != stamp) {
+    if (table.put(key, stamp, value.array(), 0, value.size(), spareBytes) != stamp) {
       dirty.written(key, stamp);
       newlyDirty++;
       newlyDirtyBytes += DirtyKeys.ENTRY_COST_BYTES + key.length + value.size();
@@ -174,11 +192,22 @@ public final class Shard implements State {
 
   @Override
   public FieldNames fieldNames() {
+    if (isLoading() && !hasReadFieldNames) {
+      // Under the lock, so that no writer can come between the reading and the keeping.
+      return read(reader -> keepFieldNames(reader.get(EntryKind.FIELD_NAMES.key())));
+    }
     return fieldNames;
   }
 
   private void readFieldNames() {
-    fieldNames = FieldNames.read(table.get(EntryKind.FIELD_NAMES.key()));
+    var unused = keepFieldNames(table.get(EntryKind.FIELD_NAMES.key()));
+  }
+
+  private FieldNames keepFieldNames(byte @Nullable [] entry) {
+    FieldNames names = FieldNames.read(entry);
+    fieldNames = names;
+    hasReadFieldNames = true;
+    return names;
   }
 
   @Override
@@ -195,6 +224,9 @@ public final class Shard implements State {
 
   /** Loads into the processor's cache the entries with these {@link Store#hash}es. */
   public void prefetch(long[] hashes) {
+    if (isLoading()) {
+      return;
+    }
     read(
         unused -> {
           table.prefetch(hashes);
@@ -208,7 +240,7 @@ public final class Shard implements State {
    * is empty only at the shard's end.
    */
   public List<Entry> scan(byte @Nullable [] after, int wanted) {
-
+    awaitLoading();
     return read(
         unused -> scanLocked(after == null ? null : HashedKey.of(after), Math.max(1, wanted)));
   }
@@ -241,6 +273,7 @@ public final class Shard implements State {
    * @return where to go on, which is 0 at the shard's end
    */
   public long scanSegment(long position, BiPredicate<byte[], byte[]> taker) {
+    awaitLoading();
     return read(
         unused -> {
           List<PositionedEntry> segment = new ArrayList<>();
@@ -399,7 +432,7 @@ public final class Shard implements State {
     }
   }
 
-  /** For recovery, which fills it before anyone else can reach the shard. */
+  /** For the loader, which fills it before anyone else uses it. */
   EntryTable table() {
     return table;
   }
@@ -461,6 +494,42 @@ public final class Shard implements State {
       work.run();
     } catch (TenonException e) {
       LOG.debug("A map keeps its size", e);
+    }
+  }
+
+  private boolean isLoading() {
+    return loading != null && !loading.isDone();
+  }
+
+  private void awaitLoading() {
+    if (loading != null) {
+      loading.await();
+    }
+  }
+
+  /**
+   * Keeps readers from the table. A loader has it to itself, and must not wait for readers, since
+   * they may be waiting for it.
+   */
+  private final class Exclusion extends ReentrantReadWriteLock.WriteLock {
+    private static final long serialVersionUID = 1;
+
+    Exclusion() {
+      super(access);
+    }
+
+    @Override
+    public void lock() {
+      if (!isLoading()) {
+        super.lock();
+      }
+    }
+
+    @Override
+    public void unlock() {
+      if (!isLoading()) {
+        super.unlock();
+      }
     }
   }
 

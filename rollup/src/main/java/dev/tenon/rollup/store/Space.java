@@ -5,15 +5,22 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A set of entries that is dropped as a whole. The caller chooses the shard of each entry. */
 public final class Space {
   private final List<Shard> shards;
 
-  Space(long id, int shardCount, MapFactory maps, Epoch epoch, Upkeep upkeep) {
+  Space(
+      long id,
+      int shardCount,
+      MapFactory maps,
+      Epoch epoch,
+      Upkeep upkeep,
+      @Nullable Loading loading) {
     shards =
         IntStream.range(0, shardCount)
-            .mapToObj(i -> new Shard(id, i, maps, epoch, upkeep))
+            .mapToObj(i -> new Shard(id, i, maps, epoch, upkeep, loading))
             .toList();
   }
 

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A store's spaces, in the order of their ids so that a simulation repeats itself exactly. */
 final class Spaces {
@@ -19,16 +20,17 @@ final class Spaces {
   private final int shardsPerSpace;
   private final MapFactory maps;
   private final Epoch epoch;
+  private final @Nullable Loading loading;
   private final Upkeep upkeep = new Upkeep();
 
-  Spaces(MapFactory maps, Epoch epoch) {
-    this(Store.SHARDS, maps, epoch);
-  }
-
-  Spaces(int shardsPerSpace, MapFactory maps, Epoch epoch) {
+  /**
+   * @param loading null if there are no files to load
+   */
+  Spaces(int shardsPerSpace, MapFactory maps, Epoch epoch, @Nullable Loading loading) {
     this.shardsPerSpace = shardsPerSpace;
     this.maps = maps;
     this.epoch = epoch;
+    this.loading = loading;
   }
 
   Set<Long> ids() {
@@ -44,7 +46,8 @@ final class Spaces {
   }
 
   Space getOrCreate(long id) {
-    return byId.computeIfAbsent(id, unused -> new Space(id, shardsPerSpace, maps, epoch, upkeep));
+    return byId.computeIfAbsent(
+        id, unused -> new Space(id, shardsPerSpace, maps, epoch, upkeep, loading));
   }
 
   /** Returns whether there was such a space. */

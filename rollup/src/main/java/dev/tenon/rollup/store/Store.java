@@ -1,5 +1,7 @@
 package dev.tenon.rollup.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
@@ -8,9 +10,11 @@ import dev.tenon.rollup.store.log.Backup;
 import dev.tenon.rollup.store.log.DataFolder;
 import dev.tenon.rollup.store.map.HashedKey;
 import dev.tenon.rollup.store.map.MapFactory;
+import dev.tenon.rollup.thread.Daemons;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +33,11 @@ public final class Store implements AutoCloseable {
   private static final long LEAST_SCRATCH_ROOM_BYTES = 256 << 20;
 
   private record Durability(
-      DataFolder folder, ChangeCopier copier, Compactor compactor, Backing backing) {}
+      DataFolder folder,
+      Loading loading,
+      ChangeCopier copier,
+      Compactor compactor,
+      Backing backing) {}
 
   private final Epoch epoch;
   private final Spaces spaces;
@@ -63,38 +71,90 @@ public final class Store implements AutoCloseable {
 
   /** Locks the folder and loads its state, all of which is durable by the time this returns. */
   public static Store open(Disk disk, Backing backing) {
-    DataFolder folder = new DataFolder(disk, SHARDS);
-    Epoch epoch = new Epoch();
-    Spaces spaces = null;
+    return openUnloaded(disk, backing, Runnable::run).loaded();
+  }
+
+  /**
+   * Locks the folder, and returns before the state is loaded if that would take long. See {@link
+   * #load}.
+   */
+  public static Store openEarly(Disk disk, Backing backing) {
+    Store store = openUnloaded(disk, backing, work -> Daemons.thread("tenon-loader", work).start());
+    return requireNonNull(store.durability).loading().isLarge() ? store : store.loaded();
+  }
+
+  /**
+   * @param loader runs the load, once that is asked for or needed
+   */
+  public static Store openUnloaded(Disk disk, Backing backing, Executor loader) {
+    return openUnloaded(
+        new DataFolder(disk, DataFolder.INDEX_STRIDE_BYTES),
+        backing,
+        loader,
+        Runtime.getRuntime().maxMemory() / 4);
+  }
+
+  static Store openUnloaded(
+      DataFolder folder, Backing backing, Executor loader, long mostHeapBytes) {
     try {
-      Spaces loaded = new Spaces(maps(backing, folder), epoch);
-      spaces = loaded;
-      folder.recover(fileBytes -> Loader.inParallel(loaded, fileBytes));
+      Epoch epoch = new Epoch();
+      MapFactory maps = maps(backing, folder);
+      Loading loading =
+          new Loading(folder, folder.beginRecovery(mostHeapBytes), maps, epoch, loader);
+      Spaces spaces = loading.spaces();
+      epoch.startAfter(folder.log().durable());
+      return new Store(
+          epoch,
+          spaces,
+          new Durability(
+              folder,
+              loading,
+              new ChangeCopier(folder.log(), spaces, epoch),
+              new Compactor(folder, spaces, epoch),
+              backing));
     } catch (RuntimeException | Error e) {
       try (folder) {
-        if (spaces != null) {
-          spaces.shards().forEach(Shard::close);
-        }
+        throw e;
       }
-      throw e;
     }
-    spaces.shards().forEach(Shard::finishRecovery);
+  }
+
+  /** Loads a store that nobody has used yet, or closes it. */
+  Store loaded() {
+    try {
+      awaitLoading();
+    } catch (RuntimeException | Error e) {
+      try (Store unused = this) {
+        throw e;
+      }
+    }
     spaces.dropEmpty();
-    epoch.startAfter(folder.log().durable());
-    return new Store(
-        epoch,
-        spaces,
-        new Durability(
-            folder,
-            new ChangeCopier(folder.log(), spaces, epoch),
-            new Compactor(folder, spaces, epoch),
-            backing));
+    return this;
+  }
+
+  /**
+   * Begins to load the state, unless it has. Until that is done, gets read the files, sizes are
+   * zero, and all else waits. The future fails if a file is damaged, and the store can then only be
+   * closed.
+   */
+  public CompletableFuture<Void> load() {
+    return durability == null ? CompletableFuture.allOf() : durability.loading().begin().copy();
+  }
+
+  public boolean isLoaded() {
+    return durability == null || durability.loading().isDone();
+  }
+
+  private void awaitLoading() {
+    if (durability != null) {
+      durability.loading().await();
+    }
   }
 
   /** A store on the heap with no files, whose cuts and syncs only count. */
   public static Store ephemeral() {
     Epoch epoch = new Epoch();
-    return new Store(epoch, new Spaces(MapFactory.onHeap(), epoch), null);
+    return new Store(epoch, new Spaces(SHARDS, MapFactory.onHeap(), epoch, null), null);
   }
 
   /** Makes {@code emptyDisk} a data folder from what {@link #backup} wrote. */
@@ -107,7 +167,7 @@ public final class Store implements AutoCloseable {
     return durability != null && durability.folder().heldBackup();
   }
 
-  /** A space without entries is not listed after a restart. */
+  /** A space without entries is not listed after {@link #open}. */
   public Set<Long> spaceIds() {
     return spaces.ids();
   }
@@ -120,6 +180,7 @@ public final class Store implements AutoCloseable {
 
   /** Frees a space's memory now. The next cut logs the drop. */
   public synchronized void drop(long id) {
+    awaitLoading();
     if (spaces.drop(id)) {
       if (durability != null) {
         durability.copier().noteDrop(id);
@@ -146,12 +207,14 @@ public final class Store implements AutoCloseable {
    */
   public synchronized boolean copyAhead(Budget budget, Parallel parallel, Executor background) {
     requireOpen();
+    awaitLoading();
     return durability == null || durability.copier().copyAhead(budget, parallel, background);
   }
 
   /** Logs what has changed as one commit, unsynced, and returns its number. No writer may run. */
   public synchronized long cut(Parallel parallel) {
     requireOpen();
+    awaitLoading();
     long commit = durability == null ? epoch.stamp() : durability.copier().commit(parallel);
     long durable = durability == null ? commit : durability.folder().log().durable();
     spaces.all().forEach(space -> space.shards().forEach(shard -> shard.finishCut(durable)));
@@ -178,12 +241,13 @@ public final class Store implements AutoCloseable {
    * has failed it goes on failing until there has been another cut.
    */
   public long sync() {
+    awaitLoading();
     return durability == null ? epoch.stamp() - 1 : durability.folder().log().sync();
   }
 
   /** Does a slice of snapshotting or file removal, from any thread. True if more is to do now. */
   public boolean maintain() {
-    return durability != null && durability.compactor().step();
+    return durability != null && isLoaded() && durability.compactor().step();
   }
 
   /**
@@ -210,6 +274,7 @@ public final class Store implements AutoCloseable {
   /** Writes out the state as of the latest durable commit, while everything else goes on. */
   public void backup(OutputStream out) {
     requireOpen();
+    awaitLoading();
     if (durability == null) {
       throw new TenonException(
           ErrorCode.NOT_SUPPORTED, "There is no data folder to back up. Back up a running daemon.");
@@ -262,6 +327,7 @@ public final class Store implements AutoCloseable {
     try (DataFolder unused = durability == null ? null : durability.folder()) {
       try {
         if (durability != null) {
+          durability.loading().cancel();
           durability.compactor().close();
         }
       } finally {

@@ -7,6 +7,7 @@ import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.store.disk.SimulatedDisk;
+import dev.tenon.rollup.store.log.DataFolder;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -26,6 +27,8 @@ final class StoreSimulation {
   private final Random random;
   private final SimulatedDisk disk;
   private final int keys;
+  private final int indexStrideBytes;
+  private final Map<Address, ByteBuffer> earlyAnswers = new HashMap<>();
 
   /** The state at each commit that a restart may come back to. */
   private final NavigableMap<Long, Map<Address, ByteBuffer>> commits = new TreeMap<>();
@@ -37,6 +40,7 @@ final class StoreSimulation {
     this.disk = disk;
     random = new Random(seed);
     keys = 4 << random.nextInt(8);
+    indexStrideBytes = 1 << random.nextInt(14);
     commits.put(0L, Map.of());
   }
 
@@ -163,6 +167,9 @@ final class StoreSimulation {
     }
     long commit = assertIsACommit(store);
     model = new HashMap<>(commits.get(commit));
+    earlyAnswers.forEach(
+        (address, value) ->
+            assertThat(value).as("%s before the load", address).isEqualTo(model.get(address)));
     // What a restart has shown may have been acted on, so no later one may show less.
     commits.keySet().retainAll(Set.of(commit));
   }
@@ -178,7 +185,22 @@ final class StoreSimulation {
       disk.crashAfter(random.nextInt(100));
     }
     try {
-      store = Store.open(disk, Backing.HEAP);
+      long mostHeapBytes = random.nextInt(8) == 0 ? 500 : Long.MAX_VALUE;
+      store =
+          Store.openUnloaded(
+              new DataFolder(disk, indexStrideBytes), Backing.HEAP, Runnable::run, mostHeapBytes);
+      earlyAnswers.clear();
+      for (int i = crashes ? 2 : 60; i > 0; i--) {
+        Address address =
+            new Address(
+                random.nextInt(3),
+                random.nextInt(2) * (Store.SHARDS - 1),
+                "k" + random.nextInt(keys));
+        byte[] value =
+            store.space(address.space()).shard(address.shard()).get(address.key().getBytes(UTF_8));
+        earlyAnswers.put(address, value == null ? null : ByteBuffer.wrap(value));
+      }
+      store.loaded();
       return true;
     } catch (SimulatedDisk.Crash crash) {
       return false;

@@ -15,6 +15,7 @@ import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.store.Store;
 import dev.tenon.rollup.thread.Failures;
+import dev.tenon.rollup.thread.Futures;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -74,6 +75,7 @@ public final class Stepper {
   private Quota turnQuota;
 
   private long idleSteps;
+  private @Nullable CompletableFuture<Void> loading;
   private volatile RunningJobs jobs = RunningJobs.NONE;
   private volatile boolean reading = true;
   private volatile @Nullable TenonException ended;
@@ -140,6 +142,10 @@ public final class Stepper {
       commands.remove().run();
       worked = true;
     }
+    if (!node.store().isLoaded()) {
+      superviseLoading(worked);
+      return worked;
+    }
     backpressure.apply(jobs, committer.error());
     boolean changed = stepTakeover();
     changed |= stepJobs();
@@ -158,6 +164,20 @@ public final class Stepper {
       timer.stop();
     }
     return worked || changed;
+  }
+
+  /**
+   * Loading takes every core, so it begins after the first command, which deploys the jobs and so
+   * lets lookups in.
+   */
+  private void superviseLoading(boolean hasRunCommands) {
+    if (loading == null && hasRunCommands) {
+      loading = node.store().load();
+      var unused = loading.whenComplete((nothing, failure) -> runtime.wake().run());
+    }
+    if (loading != null && loading.isDone()) {
+      Futures.join(loading);
+    }
   }
 
   private boolean stepTakeover() {
@@ -214,6 +234,9 @@ public final class Stepper {
   }
 
   public long restMillis() {
+    if (!node.store().isLoaded()) {
+      return LONG_REST_MILLIS;
+    }
     long longest = idleSteps < IDLE_STEPS_BEFORE_LONG_RESTS ? SHORT_REST_MILLIS : LONG_REST_MILLIS;
     longest = memory.isResizing() ? MemoryUpkeep.REST_MILLIS : longest;
     return Math.min(longest, committer.millisUntilDue(jobs, progress.catchingUp()));

@@ -1,7 +1,7 @@
 package dev.tenon.rollup.store.log;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tenon.rollup.data.bytes.ByteReader;
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.store.disk.Disk;
@@ -10,7 +10,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 
 /** A backup is the first log of a new folder, with all of the state in one commit. */
 public final class Backup {
@@ -24,18 +23,25 @@ public final class Backup {
     return header.name().equals(NAME) && header.ceiling() == 0;
   }
 
-  static void write(Recovery recovery, int shards, OutputStream out) throws IOException {
+  static void write(Recovery recovery, OutputStream out) throws IOException {
     BlockWriter blocks =
         new BlockWriter(
             new FileHeader(NAME, 0, recovery.commit()),
             (position, source, length) -> out.write(source, 0, length));
-    ChangeWriter changes = new ChangeWriter(blocks);
-    try {
-      recovery.replay(shards, changes);
-      changes.flush();
-    } catch (UncheckedIOException e) {
-      throw requireNonNull(e.getCause());
-    }
+    ByteWriter copy = BlockWriter.newBlock();
+    recovery
+        .outline()
+        .read(
+            Outline.ALL_SHARDS,
+            number ->
+                reader -> {
+                  if (!reader.isCommit()) {
+                    ByteReader records = reader.records();
+                    copy.truncate(Blocks.HEADER_BYTES);
+                    copy.writeBytes(records.array(), records.position(), records.remaining());
+                    blocks.append(copy);
+                  }
+                });
     blocks.appendCommit(recovery.commit(), 0);
     out.flush();
   }
@@ -43,7 +49,7 @@ public final class Backup {
   /** Leaves the folder without state unless the whole backup is sound. */
   public static void restore(InputStream in, Disk disk) {
     try (Closeable unused = DataFolder.lock(disk)) {
-      if (!FileName.list(disk).stream().allMatch(FileName::isDraft)) {
+      if (FileName.list(disk).stream().anyMatch(FileName::holdsState)) {
         throw new TenonException(
             ErrorCode.ALREADY_EXISTS,
             "The folder %s already holds data. Restore into an empty one."
@@ -53,6 +59,7 @@ public final class Backup {
       try {
         copy(in, draft.file());
         verify(disk);
+        disk.delete(NAME.index().toString());
         NewestLogMarker.forget(disk);
         draft.publish();
       } finally {
@@ -74,8 +81,12 @@ public final class Backup {
 
   private static void verify(Disk disk) throws IOException {
     try (BlockReader reader = new BlockReader(disk, NAME.draft())) {
-      BlockReader.Commit commit = reader.nextCommit();
-      if (commit == null || !reader.isAtEnd()) {
+      do {
+        if (reader.next() == null) {
+          throw reader.broken();
+        }
+      } while (!reader.isCommit());
+      if (!reader.isAtEnd()) {
         throw reader.broken();
       }
     } catch (TenonException e) {

@@ -1,19 +1,22 @@
 package dev.tenon.rollup.store.log;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
+import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.store.disk.Disk;
 import dev.tenon.rollup.store.disk.DiskFile;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.BufferUnderflowException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one file's {@link Blocks} for as long as they are whole. */
 final class BlockReader implements Closeable {
   record Commit(long number, long previous) {}
+
+  interface Taker {
+    /** The reader has just read a whole block. */
+    void accept(BlockReader reader) throws IOException;
+  }
 
   private final Disk disk;
   private final DiskFile file;
@@ -51,89 +54,62 @@ final class BlockReader implements Closeable {
     return position == fileBytes;
   }
 
-  /** Moves to the next block; false if there is none, or it is not as it was written. */
-  boolean next() throws IOException {
+  /** Reads the next block; null if there is none, or it is not as it was written. */
+  @Nullable Span next() throws IOException {
     if (!file.read(position, blockHeader, Blocks.HEADER_BYTES)) {
-      return false;
+      return null;
     }
     long start = position + Blocks.HEADER_BYTES;
     length = ByteReader.intAt(blockHeader, 0);
     if (length <= 0 || length > Math.min(Blocks.MAX_BYTES, fileBytes - start)) {
-      return false;
+      return null;
     }
     if (records.length < length) {
       records = new byte[length];
     }
     int expected = ByteReader.intAt(blockHeader, Integer.BYTES);
-    if (!file.read(start, records, length)
-        || Blocks.chain(Blocks.digest(records, 0, length), checksum) != expected) {
-      return false;
-    }
-    checksum = expected;
-    position = start + length;
-    return true;
+    boolean isWhole =
+        file.read(start, records, length)
+            && Blocks.chain(Blocks.digest(records, 0, length), checksum) == expected;
+    return isWhole ? skip(length, expected) : null;
   }
 
-  /** Moves on to the next commit record, if the blocks are whole that far. */
-  @Nullable Commit nextCommit() throws IOException {
-    while (next()) {
-      if (isCommit()) {
-        return new Commit(
-            ByteReader.longAt(records, 1), ByteReader.longAt(records, 1 + Long.BYTES));
+  /** Passes over the next block, which is known to have this length and checksum. */
+  Span skip(int blockLength, int blockChecksum) {
+    long end = position + Blocks.HEADER_BYTES + blockLength;
+    Span block = new Span(header.name(), position, end, checksum, blockChecksum);
+    position = end;
+    checksum = blockChecksum;
+    return block;
+  }
+
+  /** Reads blocks that must be there, and goes on from them. */
+  void read(Span span, Taker taker) throws IOException {
+    position = span.start();
+    checksum = span.previousChecksum();
+    while (position < span.end()) {
+      if (next() == null || (position >= span.end() && checksum != span.lastChecksum())) {
+        throw broken();
       }
-    }
-    return null;
-  }
-
-  /** Passes on the current block's changes. */
-  void decode(int shards, ChangeSink changes) {
-    if (isCommit()) {
-      return;
-    }
-    ByteBuffer in = ByteBuffer.wrap(records, 0, length).order(ByteOrder.LITTLE_ENDIAN);
-    try {
-      boolean inShard = false;
-      boolean wanted = false;
-      while (in.hasRemaining()) {
-        int kind = in.get();
-        require(inShard || kind == Blocks.SHARD || kind == Blocks.DROP);
-        switch (kind) {
-          case Blocks.SHARD -> wanted = enterShard(in, shards, changes);
-          case Blocks.PUT -> {
-            if (wanted) {
-              changes.put(sized(in), sized(in));
-            } else {
-              skipSized(in);
-              skipSized(in);
-            }
-          }
-          case Blocks.DELETE -> {
-            byte[] key = sized(in);
-            if (wanted) {
-              changes.delete(key);
-            }
-          }
-          case Blocks.DROP -> changes.drop(in.getLong());
-          default -> throw malformed();
-        }
-        inShard = kind != Blocks.DROP;
-      }
-    } catch (BufferUnderflowException e) {
-      throw malformed();
+      taker.accept(this);
     }
   }
 
-  /** Returns whether its entries are wanted. */
-  private boolean enterShard(ByteBuffer in, int shards, ChangeSink changes) {
-    long space = in.getLong();
-    int index = below(shards, in.get());
-    long entries = in.getLong();
-    long bytes = in.getLong();
-    boolean wanted = changes.wants(index);
-    if (wanted) {
-      changes.shard(space, index, entries, bytes);
-    }
-    return wanted;
+  /** Those of the block that was last read, here and in the next three. */
+  ByteReader records() {
+    return new ByteReader(records, 0, length);
+  }
+
+  boolean isCommit() {
+    return Blocks.isCommit(records, 0, length);
+  }
+
+  void decode(RecordVisitor visitor) {
+    requireWellFormed(Blocks.decode(records, 0, length, visitor));
+  }
+
+  void summarize(ByteWriter out) {
+    requireWellFormed(BlockSummary.write(records, 0, length, out));
   }
 
   TenonException broken() {
@@ -145,39 +121,10 @@ final class BlockReader implements Closeable {
     file.close();
   }
 
-  private boolean isCommit() {
-    return length == Blocks.COMMIT_BYTES && records[0] == Blocks.COMMIT;
-  }
-
-  private byte[] sized(ByteBuffer in) {
-    byte[] bytes = new byte[size(in)];
-    in.get(bytes);
-    return bytes;
-  }
-
-  private void skipSized(ByteBuffer in) {
-    int size = size(in);
-    in.position(in.position() + size);
-  }
-
-  private int size(ByteBuffer in) {
-    int size = in.getInt();
-    return below(in.remaining() + 1, size);
-  }
-
-  private int below(int bound, int value) {
-    require(value >= 0 && value < bound);
-    return value;
-  }
-
-  private void require(boolean wellFormed) {
-    if (!wellFormed) {
-      throw malformed();
+  private void requireWellFormed(boolean isWellFormed) {
+    if (!isWellFormed) {
+      throw StorageErrors.damaged(
+          disk, header.name(), "the block that ends at byte " + position + " is malformed");
     }
-  }
-
-  private TenonException malformed() {
-    return StorageErrors.damaged(
-        disk, header.name(), "the block that ends at byte " + position + " is malformed");
   }
 }

@@ -3,12 +3,8 @@ package dev.tenon.rollup.store.log;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import java.util.function.Consumer;
 
-/** Receives the records of a log or a snapshot, in order. */
+/** Takes changes that are to be stored, in order. */
 public interface ChangeSink {
-  /** A file's reader passes over the shards that are not wanted. */
-  default boolean wants(int shardIndex) {
-    return true;
-  }
 
   /** Names the shard of the puts and deletes that follow, and about how much it holds in all. */
   void shard(long space, int index, long entries, long bytes);

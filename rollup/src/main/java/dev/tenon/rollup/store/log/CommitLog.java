@@ -38,6 +38,7 @@ public final class CommitLog {
   private static final long NO_COMMIT = -1;
 
   private final Disk disk;
+  private final long indexStrideBytes;
   private final NavigableMap<Long, Long> bytesByFile = new ConcurrentSkipListMap<>();
 
   // Taken in this order. Replacing the file takes both.
@@ -52,12 +53,17 @@ public final class CommitLog {
   private volatile long written;
   private volatile long durable;
 
-  CommitLog(Disk disk, Recovery recovery, long lastFileNumber) {
+  /** It writes nothing until it is told to {@link #begin}. */
+  CommitLog(Disk disk, Recovery recovery, long lastFileNumber, long indexStrideBytes) {
     this.disk = disk;
     this.lastFileNumber = lastFileNumber;
+    this.indexStrideBytes = indexStrideBytes;
     written = recovery.commit();
     durable = recovery.commit();
     recovery.logs().forEach(part -> bytesByFile.put(part.name().number(), part.end()));
+  }
+
+  void begin() {
     try {
       startOver();
     } catch (IOException e) {
@@ -263,7 +269,8 @@ public final class CommitLog {
 
   private LogFile createFile(long ceiling) throws IOException {
     FileName name = FileName.log(++lastFileNumber);
-    LogFile created = LogFile.create(disk, new FileHeader(name, ceiling, durable));
+    LogFile created =
+        LogFile.create(disk, new FileHeader(name, ceiling, durable), indexStrideBytes);
     bytesByFile.put(name.number(), created.committedBytes());
     return created;
   }

@@ -10,18 +10,21 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A locked folder of logs and snapshots: recovers from them, adds to them, and clears them out. */
 public final class DataFolder implements AutoCloseable {
+  /** A start reads about this much of each file's end before it serves. */
+  public static final long INDEX_STRIDE_BYTES = 4 << 20;
+
   private final Disk disk;
-  private final int shards;
+  private final long indexStrideBytes;
   private final Closeable lock;
 
   /** Backups take the read lock, and the deletion of a file takes the write lock. */
   private final ReadWriteLock filesInUse = new ReentrantReadWriteLock();
 
+  private @Nullable Recovery recovery;
   private @Nullable CommitLog log;
   private CommitLog.Start snapshot = new CommitLog.Start(0, 0);
   private boolean hasOldFiles;
@@ -30,9 +33,9 @@ public final class DataFolder implements AutoCloseable {
   private volatile long snapshotBytes;
 
   /** Takes the folder's lock, and reads nothing yet. */
-  public DataFolder(Disk disk, int shards) {
+  public DataFolder(Disk disk, long indexStrideBytes) {
     this.disk = disk;
-    this.shards = shards;
+    this.indexStrideBytes = indexStrideBytes;
     try {
       lock = lock(disk);
     } catch (IOException e) {
@@ -65,30 +68,45 @@ public final class DataFolder implements AutoCloseable {
   }
 
   /**
-   * Replays the stored state, makes it durable and readies the log. Called once, first.
+   * Finds the commits that make up the state, and changes nothing. Called once, first.
    *
-   * @param loaders given the number of bytes to replay, returns the receivers, which run in
-   *     parallel
+   * @param mostHeapBytes see {@link Outline}
    */
-  public void recover(LongFunction<List<ChangeSink>> loaders) {
+  public Outline beginRecovery(long mostHeapBytes) {
     try {
       List<FileName> files = FileName.list(disk);
       NewestLogMarker.checkAmong(disk, files);
-      Recovery recovery = new Recovery(disk, files, FileHeader.NO_CEILING);
-      recovery.replayInParallel(shards, loaders.apply(recovery.bytes()));
-      recovery.makeDurable();
-      for (FileName file : files) {
+      Recovery found = Recovery.of(disk, files, FileHeader.NO_CEILING, mostHeapBytes);
+      recovery = found;
+      snapshot = new CommitLog.Start(found.snapshotNumber(), found.snapshotCommit());
+      snapshotBytes = found.bytes() - found.logs().stream().mapToLong(Recovery.Part::end).sum();
+      hasOldFiles = found.snapshotNumber() > 0;
+      heldBackup = found.isBackup();
+      log =
+          new CommitLog(
+              disk,
+              found,
+              files.isEmpty() ? 0 : files.get(files.size() - 1).number(),
+              indexStrideBytes);
+      return found.outline();
+    } catch (IOException e) {
+      throw StorageErrors.unavailable(disk, "recover the state", e);
+    }
+  }
+
+  /**
+   * Once every block has been read and found sound: makes the state durable and readies the log.
+   */
+  public void finishRecovery() {
+    try {
+      requireNonNull(recovery).makeDurable();
+      recovery = null;
+      for (FileName file : FileName.list(disk)) {
         if (file.isDraft()) {
           disk.delete(file.toString());
         }
       }
-      snapshot = new CommitLog.Start(recovery.snapshotNumber(), recovery.snapshotCommit());
-      snapshotBytes =
-          recovery.bytes() - recovery.logs().stream().mapToLong(Recovery.Part::end).sum();
-      hasOldFiles = recovery.snapshotNumber() > 0;
-      heldBackup = recovery.isBackup();
-      log =
-          new CommitLog(disk, recovery, files.isEmpty() ? 0 : files.get(files.size() - 1).number());
+      log().begin();
     } catch (IOException e) {
       throw StorageErrors.unavailable(disk, "recover the state", e);
     }
@@ -105,7 +123,7 @@ public final class DataFolder implements AutoCloseable {
 
   public SnapshotWriter beginSnapshot(CommitLog.Start start) {
     try {
-      return new SnapshotWriter(disk, start);
+      return new SnapshotWriter(disk, start, indexStrideBytes);
     } catch (IOException e) {
       throw StorageErrors.unavailable(disk, "begin a snapshot", e);
     }
@@ -166,7 +184,7 @@ public final class DataFolder implements AutoCloseable {
     filesInUse.readLock().lock();
     try {
       CommitLog.Listing listing = log().list();
-      Backup.write(new Recovery(disk, listing.files(), listing.commit()), shards, out);
+      Backup.write(Recovery.of(disk, listing.files(), listing.commit(), 0), out);
     } catch (IOException e) {
       throw StorageErrors.unavailable(disk, "copy out the state", e);
     } finally {

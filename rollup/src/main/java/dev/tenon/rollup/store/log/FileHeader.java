@@ -11,10 +11,10 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /**
- * The start of every log, snapshot and backup.
+ * The start of every log, snapshot, index and backup.
  *
  * <pre>
- *  0  "TENONLOG" or "TENONSNP"
+ *  0  "TENONLOG", "TENONSNP" or "TENONIDX"
  *  8  format version   u32
  * 12  file number      u64
  * 20  ceiling          u64
@@ -81,7 +81,11 @@ record FileHeader(FileName name, long ceiling, long syncedCommit) {
   }
 
   private static String magic(FileName name) {
-    return name.kind() == FileName.Kind.LOG ? "TENONLOG" : "TENONSNP";
+    return switch (name.kind()) {
+      case LOG -> "TENONLOG";
+      case SNAPSHOT -> "TENONSNP";
+      case LOG_INDEX, SNAPSHOT_INDEX -> "TENONIDX";
+    };
   }
 
   private static int markAt(int index) {

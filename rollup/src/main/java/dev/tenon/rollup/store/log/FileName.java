@@ -7,14 +7,27 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The name of a log or a snapshot. Snapshot N stands in for every file numbered below N. */
+/**
+ * The name of a log, a snapshot or an index of one. Snapshot N stands in for every file numbered
+ * below N.
+ */
 record FileName(Kind kind, long number, boolean isDraft) {
-  private static final Pattern FORM = Pattern.compile("(\\d{12,18})\\.(log|snapshot)(\\.draft)?");
+  private static final Pattern FORM =
+      Pattern.compile("(\\d{12,18})\\.((?:log|snapshot)(?:\\.index)?)(\\.draft)?");
 
   enum Kind {
-    LOG,
-    SNAPSHOT
+    LOG("log"),
+    SNAPSHOT("snapshot"),
+    LOG_INDEX("log.index"),
+    SNAPSHOT_INDEX("snapshot.index");
+
+    final String suffix;
+
+    Kind(String suffix) {
+      this.suffix = suffix;
+    }
   }
 
   static FileName log(long number) {
@@ -25,7 +38,7 @@ record FileName(Kind kind, long number, boolean isDraft) {
     return new FileName(Kind.SNAPSHOT, number, false);
   }
 
-  /** The folder's logs, snapshots and drafts, oldest first. */
+  /** The folder's logs, snapshots, indexes and drafts, oldest first. */
   static List<FileName> list(Disk disk) throws IOException {
     return disk.list().stream()
         .map(FORM::matcher)
@@ -36,7 +49,11 @@ record FileName(Kind kind, long number, boolean isDraft) {
   }
 
   private static FileName of(Matcher name) {
-    Kind kind = name.group(2).equals("log") ? Kind.LOG : Kind.SNAPSHOT;
+    Kind kind =
+        Stream.of(Kind.values())
+            .filter(it -> it.suffix.equals(name.group(2)))
+            .findAny()
+            .orElseThrow();
     return new FileName(kind, Long.parseLong(name.group(1)), name.group(3) != null);
   }
 
@@ -45,9 +62,18 @@ record FileName(Kind kind, long number, boolean isDraft) {
     return new FileName(kind, number, true);
   }
 
+  FileName index() {
+    return new FileName(kind == Kind.LOG ? Kind.LOG_INDEX : Kind.SNAPSHOT_INDEX, number, false);
+  }
+
+  /** Whether it is a finished log or snapshot. */
+  boolean holdsState() {
+    return !isDraft && (kind == Kind.LOG || kind == Kind.SNAPSHOT);
+  }
+
   @Override
   public String toString() {
-    String suffix = kind == Kind.LOG ? "log" : "snapshot";
-    return String.format(Locale.ROOT, "%012d.%s%s", number, suffix, isDraft ? ".draft" : "");
+
+    return String.format(Locale.ROOT, "%012d.%s%s", number, kind.suffix, isDraft ? ".draft" : "");
   }
 }

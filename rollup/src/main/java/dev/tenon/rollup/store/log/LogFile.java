@@ -13,23 +13,26 @@ final class LogFile {
   private final long number;
   private final DiskFile file;
   private final BlockWriter blocks;
+  private final IndexWriter index;
   private BlockWriter.Place committedEnd;
   private int nextMark;
 
-  private LogFile(long number, DiskFile file, BlockWriter blocks) {
+  private LogFile(long number, DiskFile file, BlockWriter blocks, IndexWriter index) {
+    this.index = index;
     this.number = number;
     this.file = file;
     this.blocks = blocks;
     committedEnd = blocks.end();
   }
 
-  static LogFile create(Disk disk, FileHeader header) throws IOException {
+  static LogFile create(Disk disk, FileHeader header, long indexStrideBytes) throws IOException {
+    IndexWriter index = new IndexWriter(disk, header.name(), indexStrideBytes);
     DraftFile draft = new DraftFile(disk, header.name());
     try {
-      BlockWriter blocks = new BlockWriter(header, draft.file()::write);
+      BlockWriter blocks = new BlockWriter(header, draft.file()::write, index);
       draft.publish();
       NewestLogMarker.note(disk, header.name());
-      return new LogFile(header.name().number(), draft.file(), blocks);
+      return new LogFile(header.name().number(), draft.file(), blocks, index);
     } catch (IOException e) {
       draft.discard();
       throw e;
@@ -55,6 +58,7 @@ final class LogFile {
 
   /** Takes back whatever was written after the last commit. */
   void rollBack() throws IOException {
+    index.discard();
     blocks.rewind(committedEnd);
     file.truncate(committedEnd.position());
   }
@@ -77,6 +81,7 @@ final class LogFile {
   }
 
   void close() {
+    index.close();
     try {
       file.close();
     } catch (IOException e) {

@@ -1,32 +1,32 @@
 package dev.tenon.rollup.store.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.store.disk.Disk;
 import dev.tenon.rollup.store.disk.DiskFile;
-import dev.tenon.rollup.thread.Daemons;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The parts of a folder's files that make up its state: the newest snapshot, then an unbroken chain
- * of whole commits. Finding them verifies every checksum and writes nothing.
+ * of whole commits. Finding them writes nothing, and reads only the blocks that may be torn or that
+ * no index covers.
  */
 final class Recovery {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
   private static final int COPY_BYTES = 256 << 10;
 
   /** A file up to {@code end}, of which what lies past {@code syncedEnd} may be only in a cache. */
   record Part(FileName name, long syncedEnd, long end) {}
 
   private final Disk disk;
+  private final List<FileName> indexes;
+  private final Outline outline;
   private final List<Part> parts = new ArrayList<>();
   private long snapshotNumber;
   private long snapshotCommit;
@@ -41,10 +41,30 @@ final class Recovery {
    */
   private @Nullable TenonException firstBreak;
 
-  /** Reads {@code files}, oldest first, ignoring commits above {@code ceiling}. */
-  Recovery(Disk disk, List<FileName> files, long ceiling) throws IOException {
+  /**
+   * Reads {@code files}, oldest first, ignoring commits above {@code ceiling}.
+   *
+   * @param mostHeapBytes see {@link Outline}
+   */
+  static Recovery of(Disk disk, List<FileName> files, long ceiling, long mostHeapBytes)
+      throws IOException {
+    List<FileName> finished = files.stream().filter(FileName::holdsState).toList();
+    if (finished.stream().anyMatch(name -> files.contains(name.index()))) {
+      try {
+        return new Recovery(disk, finished, files, ceiling, mostHeapBytes);
+      } catch (TenonException e) {
+        LOG.debug("The fault may be an index's, so all is read again without them", e);
+      }
+    }
+    return new Recovery(disk, finished, List.of(), ceiling, mostHeapBytes);
+  }
+
+  private Recovery(
+      Disk disk, List<FileName> finished, List<FileName> indexes, long ceiling, long mostHeapBytes)
+      throws IOException {
     this.disk = disk;
-    List<FileName> finished = files.stream().filter(name -> !name.isDraft()).toList();
+    this.indexes = indexes;
+    outline = new Outline(disk, mostHeapBytes);
     Optional<FileName> snapshot =
         finished.stream()
             .filter(name -> name.kind() == FileName.Kind.SNAPSHOT)
@@ -91,51 +111,8 @@ final class Recovery {
     return parts.stream().mapToLong(Part::end).sum();
   }
 
-  void replay(int shards, ChangeSink changes) throws IOException {
-    for (Part part : parts) {
-      try (BlockReader reader = new BlockReader(disk, part.name())) {
-        while (reader.position() < part.end()) {
-          if (!reader.next()) {
-            throw reader.broken();
-          }
-          reader.decode(shards, changes);
-        }
-      }
-    }
-  }
-
-  /** Replays into each on a thread of its own. Even if one fails, all have ended by the return. */
-  void replayInParallel(int shards, List<ChangeSink> takers) throws IOException {
-    List<CompletableFuture<Void>> others =
-        takers.stream()
-            .skip(1)
-            .map(
-                taker ->
-                    CompletableFuture.runAsync(
-                        () -> replayUnchecked(shards, taker),
-                        work -> Daemons.thread("tenon-loader", work).start()))
-            .toList();
-    try {
-      replay(shards, takers.get(0));
-    } finally {
-      others.forEach(other -> other.exceptionally(failure -> null).join());
-    }
-    try {
-      others.forEach(CompletableFuture::join);
-    } catch (CompletionException failed) {
-      if (failed.getCause() instanceof UncheckedIOException unreadable) {
-        throw requireNonNull(unreadable.getCause());
-      }
-      throw failed.getCause() instanceof RuntimeException cause ? cause : failed;
-    }
-  }
-
-  private void replayUnchecked(int shards, ChangeSink changes) {
-    try {
-      replay(shards, changes);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  Outline outline() {
+    return outline;
   }
 
   /**
@@ -163,11 +140,14 @@ final class Recovery {
   }
 
   private void addSnapshot(FileName name) throws IOException {
-    try (BlockReader reader = new BlockReader(disk, name)) {
-      BlockReader.Commit validity = reader.nextCommit();
+    try (FileScan scan = scan(name)) {
+      BlockReader reader = scan.blocks();
+      BlockReader.Commit validity = scan.nextCommit(true);
+      scan.leaveIndex();
       if (validity == null || !reader.isAtEnd()) {
         throw reader.broken();
       }
+      outline.commit();
       snapshotNumber = name.number();
       snapshotCommit = validity.previous();
       commit = snapshotCommit;
@@ -192,21 +172,29 @@ final class Recovery {
   private void addLog(FileName name, long ceiling) throws IOException {
     long syncedEnd = FileHeader.BYTES;
     long end = FileHeader.BYTES;
-    try (BlockReader reader = new BlockReader(disk, name)) {
+    try (FileScan scan = scan(name)) {
+      BlockReader reader = scan.blocks();
       while (commit < ceiling) {
-        BlockReader.Commit next = reader.nextCommit();
+        BlockReader.Commit next = scan.nextCommit(commit < reader.header().syncedCommit());
         if (next == null || next.number() > ceiling || next.previous() != commit) {
           noteBreak(reader, next);
           break;
         }
+        outline.commit();
         firstBreak = null;
         commit = next.number();
         commits++;
         end = reader.position();
         syncedEnd = commit <= syncedCommit ? end : syncedEnd;
       }
+      scan.leaveIndex();
     }
+    outline.rollBack();
     parts.add(new Part(name, syncedEnd, end));
+  }
+
+  private FileScan scan(FileName name) throws IOException {
+    return new FileScan(disk, name, indexes.contains(name.index()), outline);
   }
 
   private void noteBreak(BlockReader reader, BlockReader.@Nullable Commit next) {

@@ -19,16 +19,20 @@ public final class SnapshotWriter {
   private final CommitLog.Start start;
   private final DraftFile draft;
   private final BlockWriter blocks;
+  private final IndexWriter index;
   private final ChangeWriter changes;
   private long syncedBytes;
 
-  SnapshotWriter(Disk disk, CommitLog.Start start) throws IOException {
+  SnapshotWriter(Disk disk, CommitLog.Start start, long indexStrideBytes) throws IOException {
     this.disk = disk;
     this.start = start;
     FileName name = FileName.snapshot(start.fileNumber());
     draft = new DraftFile(disk, name);
+    index = new IndexWriter(disk, name, indexStrideBytes);
     try {
-      blocks = new BlockWriter(new FileHeader(name, FileHeader.NO_CEILING, 0), draft.file()::write);
+      blocks =
+          new BlockWriter(
+              new FileHeader(name, FileHeader.NO_CEILING, 0), draft.file()::write, index);
     } catch (IOException e) {
       draft.discard();
       throw e;
@@ -56,6 +60,7 @@ public final class SnapshotWriter {
   }
 
   public void discard() {
+    index.discard();
     draft.discard();
   }
 
@@ -66,6 +71,7 @@ public final class SnapshotWriter {
   void publish(long validFromCommit) throws IOException {
     write(unused -> changes.flush());
     blocks.appendCommit(validFromCommit, start.commit());
+    index.close();
     draft.publish();
     draft.file().close();
   }

@@ -128,7 +128,7 @@ public final class EntryTable {
    *
    * @param spareBytes by how much the value is likely to grow
    */
-  public long put(byte[] key, long stamp, byte[] value, int length, int spareBytes) {
+  public long put(byte[] key, long stamp, byte[] source, int offset, int length, int spareBytes) {
     requireAtMost("key", key.length, MAX_KEY_BYTES);
     requireAtMost("value", length, MAX_VALUE_BYTES);
     EntryView former = heads.seek(key);
@@ -137,9 +137,10 @@ public final class EntryTable {
     if (length <= PIECE_BYTES) {
       heads.put(
           key,
-          new EntryValue(stamp << 1, value, 0, length, Math.min(spareBytes, PIECE_BYTES - length)));
+          new EntryValue(
+              stamp << 1, source, offset, length, Math.min(spareBytes, PIECE_BYTES - length)));
     } else {
-      ByteWriter head = split(value, length);
+      ByteWriter head = split(source, offset, length);
       heads.put(key, new EntryValue(stamp << 1 | IN_PIECES, head.toByteArray()));
     }
     discard(replaced);
@@ -258,13 +259,13 @@ public final class EntryTable {
     return split == null ? head.value() : join(split);
   }
 
-  private ByteWriter split(byte[] value, int length) {
+  private ByteWriter split(byte[] source, int start, int length) {
     Pieces split = new Pieces(nextPiece, length);
     for (int offset = 0; offset < length; offset += PIECE_BYTES) {
       nextPiece++;
       pieces.put(
           split.keyAt(offset),
-          new EntryValue(0, value, offset, Math.min(PIECE_BYTES, length - offset), 0));
+          new EntryValue(0, source, start + offset, Math.min(PIECE_BYTES, length - offset), 0));
     }
     ByteWriter head = new ByteWriter();
     head.writeLong(split.first());

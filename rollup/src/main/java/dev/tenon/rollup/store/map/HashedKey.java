@@ -18,6 +18,10 @@ public record HashedKey(byte[] bytes, long hash) implements Comparable<HashedKey
     return LongHashFunction.xx_r39().hashBytes(key);
   }
 
+  public static long hashOf(byte[] array, int keyAt, int keyBytes) {
+    return LongHashFunction.xx_r39().hashBytes(array, keyAt, keyBytes);
+  }
+
   /** Comes before every key at this {@link #position}, and after all at lower ones. */
   public static HashedKey firstAt(long position) {
     return new HashedKey(new byte[0], Long.reverse(position));
