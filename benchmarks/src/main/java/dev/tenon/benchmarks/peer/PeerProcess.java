@@ -16,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Both ends of a peer's JVM, which answers each line of its input with a line. */
@@ -27,13 +26,10 @@ public final class PeerProcess {
 
   private PeerProcess() {}
 
-  /** A main class, where to find it, and its JVM's options apart from the heap's size. */
-  record Program(String classPath, String mainClass, List<String> options) {
-    private static final List<String> USUAL =
-        List.of("-XX:+UseParallelGC", "-XX:+UseTransparentHugePages");
-
+  /** A main class, and where to find it. */
+  record Program(String classPath, String mainClass) {
     static Program of(Class<?> main) {
-      return new Program(System.getProperty("java.class.path"), main.getName(), USUAL);
+      return new Program(System.getProperty("java.class.path"), main.getName());
     }
 
     /** A class of the Flink module, which this one cannot see. */
@@ -44,19 +40,16 @@ public final class PeerProcess {
       }
       return new Program(
           FLINK_BUILD.resolve("classes") + File.pathSeparator + Files.readString(libraries),
-          "dev.tenon.benchmarks.flink." + simpleName,
-          USUAL);
+          "dev.tenon.benchmarks.flink." + simpleName);
     }
 
     Child start(Lab lab, String label, String heap, String... arguments) throws IOException {
-      List<String> all = plus(options, "-Xms" + heap, "-Xmx" + heap);
-      Child process = lab.startJava(label, all, classPath, mainClass, arguments);
+      List<String> options =
+          List.of(
+              "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", "-Xms" + heap, "-Xmx" + heap);
+      Child process = lab.startJava(label, options, classPath, mainClass, arguments);
       BenchmarkFailure.requireSame("the greeting of " + label, READY, process.nextLine());
       return process;
-    }
-
-    private static List<String> plus(List<String> options, String... more) {
-      return Stream.concat(options.stream(), Stream.of(more)).toList();
     }
   }
 

@@ -14,8 +14,8 @@ import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.operator.IndexOperator;
 import dev.tenon.rollup.operator.RowReader;
 import dev.tenon.rollup.operator.ShardCounters;
+import dev.tenon.rollup.plan.IndexBuckets;
 import dev.tenon.rollup.plan.Job;
-import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.store.Shard;
 import dev.tenon.rollup.store.Store;
 import java.util.ArrayList;
@@ -151,7 +151,7 @@ final class HeldRelation implements Relation {
         return null;
       }
       Set<Key> found = new LinkedHashSet<>();
-      for (Key bucket : Plan.Index.BUCKETS) {
+      for (Key bucket : IndexBuckets.ALL) {
         Shard shard = index.rootStage().space().shard(StoredRows.shardOf(bucket));
         if (!shard.read(state -> IndexOperator.search(state, bucket, ranges, limit, found))) {
           return null;

@@ -10,6 +10,7 @@ import dev.tenon.rollup.merge.Aggregate;
 import dev.tenon.rollup.merge.Modifiers;
 import dev.tenon.rollup.plan.Emit;
 import dev.tenon.rollup.plan.Feed;
+import dev.tenon.rollup.plan.IndexBuckets;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.JoinSide;
@@ -195,7 +196,7 @@ public final class StateDescription {
     }
     Expression term = ((Plan.Index) stage).term();
     return clauses(
-        "index of " + Rows.read("input0", true).text(term), Plan.Index.BUCKETS.size() + " buckets");
+        "index of " + Rows.read("input0", true).text(term), IndexBuckets.ALL.size() + " buckets");
   }
 
   private String aggregation(Plan.Aggregation groups) {

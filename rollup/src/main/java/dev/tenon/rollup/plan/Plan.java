@@ -13,8 +13,6 @@ import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.Bundle;
 import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Fields;
-import dev.tenon.rollup.data.value.IntValue;
-import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.TimestampValue;
@@ -22,15 +20,12 @@ import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.expression.MakeObject;
 import dev.tenon.rollup.merge.Grouping;
-import dev.tenon.rollup.store.Store;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -445,39 +440,11 @@ public sealed interface Plan {
     public static final int TERM = 0;
     public static final int ROW_KEY = 1;
 
-    private static final int SHARDS_PER_BUCKET = 4;
-
-    /** Each bucket is one sorted bag. A search reads them all, so there are few. */
-    public static final List<Key> BUCKETS =
-        IntStream.range(0, Store.SHARDS / SHARDS_PER_BUCKET)
-            .mapToObj(number -> keyIn(number * SHARDS_PER_BUCKET))
-            .toList();
-
-    /** A bucket lies in the first of its rows' shards, so no two wait for one thread. */
-    private static Key keyIn(int shard) {
-      return Stream.iterate(0, number -> number + 1)
-          .map(number -> Key.of(new IntValue(number)))
-          .filter(key -> Store.shardOf(Store.hash(key.bytes())) == shard)
-          .findFirst()
-          .orElseThrow();
-    }
-
     @Override
     public List<Exchange> exchanges() {
       Plan postings =
           new Project(new Read(0), List.of(term, new Expression.Slot(DocumentRow.IDENTITY)));
-      return List.of(new Exchange(postings, Index::bucketOf));
-    }
-
-    /**
-     * The rows of one shard share a bucket, so a slice of a scan fills few pages, and each well.
-     */
-    private static @Nullable Key bucketOf(Row posting) {
-      if (posting.get(TERM).isMissing()) {
-        return null;
-      }
-      long hash = Store.hash(((ArrayValue) posting.get(ROW_KEY)).toByteArray());
-      return BUCKETS.get(Store.shardOf(hash) / SHARDS_PER_BUCKET);
+      return List.of(new Exchange(postings, IndexBuckets::of));
     }
   }
 

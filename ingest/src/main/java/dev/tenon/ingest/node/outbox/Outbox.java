@@ -141,7 +141,7 @@ public final class Outbox implements RecordSink {
       if (batch.bytes().size() > 0) {
         queue.add(batch.bytes());
       }
-      batch.clear();
+      batch.bytes().clear();
     }
   }
 

@@ -35,11 +35,6 @@ final class OutboxBatch {
     batch.writeLong(mark);
   }
 
-  void clear() {
-    batch.clear();
-    lastTopic = null;
-  }
-
   /** Empty until it has begun. */
   ByteWriter bytes() {
     return batch;

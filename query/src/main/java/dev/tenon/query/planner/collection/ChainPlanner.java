@@ -61,8 +61,10 @@ public final class ChainPlanner {
   private CollectionPlan choose() {
     LogicalPlan.GroupBy groupBy = select.groupBy();
     if (groupBy != null) {
+      if (!hasGroupJoins) {
+        return grouped(groupBy);
+      }
       return GroupJoin.find(chain, select.where(), groupBy.grouping())
-          .filter(join -> hasGroupJoins)
           .map(join -> groupJoined(groupBy, join))
           .orElseGet(() -> grouped(groupBy));
     }

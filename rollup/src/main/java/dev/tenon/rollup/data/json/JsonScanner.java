@@ -11,7 +11,6 @@ import dev.tenon.rollup.data.value.NumberValue;
 import dev.tenon.rollup.data.value.Numbers;
 import dev.tenon.rollup.data.value.Utf8;
 import java.util.HexFormat;
-import java.util.stream.LongStream;
 
 /** A position in JSON text, and the reading of its strings, numbers and literals. */
 final class JsonScanner {
@@ -19,8 +18,6 @@ final class JsonScanner {
 
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
-  private static final long[] POWERS_OF_TEN =
-      LongStream.iterate(1, power -> 10 * power).limit(Long.BYTES + 1).toArray();
   private static final int PLAIN_STRING_BYTES = 128;
   private static final int REPLACEMENT_CHARACTER = 0xFFFD;
 
@@ -331,7 +328,7 @@ final class JsonScanner {
       value =
           count == 0
               ? value
-              : value * POWERS_OF_TEN[count] + valueOf(digits << -(Byte.SIZE * count));
+              : value * JsonWriter.POWERS_OF_TEN[count] + valueOf(digits << -(Byte.SIZE * count));
       end += count;
     } while (count == Long.BYTES);
     if (end == position) {

@@ -18,7 +18,7 @@ import java.util.stream.LongStream;
 public final class JsonWriter {
   private static final int SHORT_DECIMAL_PLACES = 8;
   private static final long SHORT_DECIMAL_UNIT = 100_000_000;
-  private static final long[] POWERS_OF_TEN =
+  static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> 10 * power).limit(Encoding.DIGITS_IN_ANY_LONG + 1).toArray();
 
   private JsonWriter() {}

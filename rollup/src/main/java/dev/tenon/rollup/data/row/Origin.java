@@ -106,10 +106,7 @@ public record Origin(int input, int generation, int partition, long offset, int 
 
   /** The input of the origin that starts there. */
   public static int inputAt(byte[] array, int start) {
-    return (array[start] >= 0
-            ? array[start]
-            : new ByteReader(array, start, array.length).readCount())
-        / 2;
+    return new ByteReader(array, start, array.length).readCount() / 2;
   }
 
   public static Origin read(ByteReader in) {

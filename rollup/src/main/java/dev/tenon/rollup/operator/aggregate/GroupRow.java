@@ -128,7 +128,6 @@ final class GroupRow {
     cause = null;
     listsMembers = !plan.retractingInputs().isEmpty() && key.isNull();
     pages.moveTo(state, entryKey);
-
     if (entry == null) {
       visible = false;
       eventTimeMicros = Long.MIN_VALUE;
@@ -230,7 +229,6 @@ final class GroupRow {
     countRecords(contributions, 1);
     eventTimeMicros = Math.max(eventTimeMicros, contributions.eventTimeMicros());
     group.add(contributions);
-
     if (listsMembers && mayBeRetracted(contributions)) {
       listed.add(fingerprint(contributions));
     }
@@ -252,7 +250,6 @@ final class GroupRow {
   void absorb(GroupRow later) {
     eventTimeMicros = Math.max(eventTimeMicros, later.eventTimeMicros);
     records[0] += later.records[0];
-
     group.absorb(later.group);
   }
 

@@ -16,16 +16,18 @@ final class KeyFilter {
   private final BitSet bits = new BitSet(0);
 
   void add(@Nullable Key key) {
-    for (int probe = 0; key != null && probe < PROBES; probe++) {
-      bits.set(bitOf(key, probe));
+    if (key != null) {
+      bitsOf(key).forEach(bits::set);
     }
   }
 
   boolean mayHave(@Nullable Key key) {
-    return key != null && IntStream.range(0, PROBES).allMatch(probe -> bits.get(bitOf(key, probe)));
+    return key != null && bitsOf(key).allMatch(bits::get);
   }
 
-  private static int bitOf(Key key, int probe) {
-    return (int) (key.fingerprint() >>> (probe * BITS_PER_PROBE)) & ((1 << BITS_PER_PROBE) - 1);
+  private static IntStream bitsOf(Key key) {
+    long hash = key.fingerprint();
+    return IntStream.range(0, PROBES)
+        .map(probe -> (int) (hash >>> (probe * BITS_PER_PROBE)) & ((1 << BITS_PER_PROBE) - 1));
   }
 }

@@ -99,7 +99,7 @@ final class ChronicleLayout {
 
   /** As {@link Segment#place}. */
   boolean place(HashedKey key, @Nullable ChronicleEntry former, int roomBytes, EntryValue content) {
-    Segment segment = segments[splitting.segmentIndex(key.hash())];
+    Segment segment = segmentOf(key.hash());
     placedSincePrefetch++;
     peakBytes -= segment.peakBytes();
     boolean isPlaced = segment.place(partOf(key.hash()), key.bytes(), former, roomBytes, content);
@@ -109,8 +109,7 @@ final class ChronicleLayout {
 
   /** Removes an entry that is there. Returns false if that is for Chronicle to do. */
   boolean remove(HashedKey key) {
-    return segments[splitting.segmentIndex(key.hash())].remove(
-        partOf(key.hash()), requireNonNull(find(key)));
+    return segmentOf(key.hash()).remove(partOf(key.hash()), requireNonNull(find(key)));
   }
 
   /** The memory that has been written, in whole pages. The rest is only reserved. */
@@ -131,7 +130,7 @@ final class ChronicleLayout {
   void prefetch(long[] hashes, int entryBytes) {
     long sum = 0;
     for (long hash : hashes) {
-      sum += table.readEntry(segmentOf(hash), table.hlPos(partOf(hash)));
+      sum += table.readEntry(firstTierOf(hash), table.hlPos(partOf(hash)));
     }
     long[] starts = new long[hashes.length];
     for (int i = 0; i < hashes.length; i++) {
@@ -140,11 +139,7 @@ final class ChronicleLayout {
     int span = Math.min(entryBytes, Prefetch.MOST_BYTES) + Prefetch.CACHE_LINE_BYTES;
     for (int i = 0; i < hashes.length; i++) {
       if (starts[i] != NOWHERE) {
-        sum +=
-            touch(
-                starts[i],
-                Math.min(
-                    starts[i] + span, segments[splitting.segmentIndex(hashes[i])].writtenEnd()));
+        sum += touch(starts[i], Math.min(starts[i] + span, segmentOf(hashes[i]).writtenEnd()));
       }
     }
     if (4 * placedSincePrefetch > hashes.length) {
@@ -177,7 +172,7 @@ final class ChronicleLayout {
   }
 
   private long firstCandidate(long hash) {
-    long tier = segmentOf(hash);
+    long tier = firstTierOf(hash);
     long part = partOf(hash);
     long position = nextWith(part, tier, table.hlPos(part));
     return position < 0 ? NOWHERE : addressAt(tier, position);
@@ -217,7 +212,11 @@ final class ChronicleLayout {
     return tier + chunksOffset + chunk * map.chunkSize;
   }
 
-  private long segmentOf(long hash) {
+  private Segment segmentOf(long hash) {
+    return segments[splitting.segmentIndex(hash)];
+  }
+
+  private long firstTierOf(long hash) {
     return firstTier(splitting.segmentIndex(hash));
   }
 

@@ -6,6 +6,8 @@ import dev.tenon.rollup.data.bytes.ByteReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import net.openhft.chronicle.hash.Data;
 import net.openhft.chronicle.map.ChronicleMap;
@@ -129,15 +131,19 @@ final class OffHeapMap implements FixedMap {
    */
   static void checkLayout() throws IOException {
     OffHeapMap trial = new OffHeapMap(new MapSize(16, 1024), null);
+    Set<HashedKey> keys = new HashSet<>();
     try {
       for (int number = 0; number < 100; number++) {
+        // First a few entries grow and move, and then many new ones come.
+
         byte[] bytes = {(byte) (number < 50 ? number % 10 : number)};
         HashedKey key = HashedKey.of(bytes);
+        keys.add(key);
         trial.put(key, trial.find(key), new EntryValue(0, new byte[100 * (number % 50)]));
         byte[] room = trial.map.get(bytes);
         if (room == null
             || ByteReader.longAt(room, 0) != requireNonNull(trial.find(key)).valueLength()
-            || trial.map.size() != Math.max(Math.min(number + 1, 10), number - 39)) {
+            || trial.map.size() != keys.size()) {
           throw new IllegalStateException(
               "This Chronicle Map lays out its memory in another way. Use the one that Tenon ships.");
         }
