@@ -13,6 +13,7 @@ import dev.tenon.benchmarks.load.Crew;
 import dev.tenon.benchmarks.workload.Customers;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Option;
 /** The same collection at two sizes: what a record, a row and a restart cost at each. */
 @Command(name = "scale", description = "Time, memory and restart at 1 M and at 10 M keys.")
 public final class ScaleBenchmark extends Benchmark {
+  private static final String RELEASE = "release";
   private static final int GROWTH = 10;
   private static final int ROWS_CHECKED_WHILE_LOADING = 100;
   private static final String LONGEST_STEP = "tenon_step_seconds_max";
@@ -47,6 +49,9 @@ public final class ScaleBenchmark extends Benchmark {
           "The first release's launcher. By default it is built from the repository's history.")
   private @Nullable Path release;
 
+  @Option(names = "--only", split = ",", description = "Any of tenon, release. Tenon always runs.")
+  private List<String> only = new ArrayList<>();
+
   private record Restart(double firstLookupSeconds, double readySeconds) {}
 
   /**
@@ -65,7 +70,10 @@ public final class ScaleBenchmark extends Benchmark {
 
   @Override
   void run(Lab lab, Kafka kafka, Report report) throws Exception {
-    Path releaseLauncher = release != null ? release : FirstRelease.launcher();
+    Path releaseLauncher = null;
+    if (chosen(only, List.of(TENON, RELEASE)).contains(RELEASE)) {
+      releaseLauncher = release != null ? release : FirstRelease.launcher();
+    }
     Customers few = Customers.onceEach("few", keys);
     Customers many = Customers.onceEach("many", Math.multiplyExact(GROWTH, keys));
     kafka.load(few);
@@ -73,7 +81,10 @@ public final class ScaleBenchmark extends Benchmark {
     kafka.load(many);
     Cost large = measure(Daemon.start(lab, kafka, "large"), few, many, 1);
 
-    Restart released = restartOfRelease(Daemon.start(releaseLauncher, lab, kafka, "release"), many);
+    Restart released =
+        releaseLauncher == null
+            ? null
+            : restartOfRelease(Daemon.start(releaseLauncher, lab, kafka, RELEASE), many);
 
     report.table(
         "keys",
@@ -100,15 +111,17 @@ public final class ScaleBenchmark extends Benchmark {
     report.headline("time_per_record_growth", large.microsPerRecord() / small.microsPerRecord());
     report.headline("bytes_per_row_growth", large.memoryPerRow() / small.memoryPerRow());
     report.headline("bytes_per_row", large.addedPerRow());
-    report.headline(
-        "restart_speedup", released.firstLookupSeconds() / large.restart().firstLookupSeconds());
+    if (released != null) {
+      report.headline(
+          "restart_speedup", released.firstLookupSeconds() / large.restart().firstLookupSeconds());
+      report.figure("release_first_lookup_s", released.firstLookupSeconds());
+      report.figure("ready_speedup", released.readySeconds() / large.restart().readySeconds());
+    }
     report.headline(
         "restart_s_per_million_rows", large.restart().readySeconds() * 1e6 / large.rows());
     report.headline("longest_step_ms", large.longestStepMillis());
     report.headline("longest_step_growth", large.longestStepMillis() / small.longestStepMillis());
     report.figure("first_lookup_s", large.restart().firstLookupSeconds());
-    report.figure("release_first_lookup_s", released.firstLookupSeconds());
-    report.figure("ready_speedup", released.readySeconds() / large.restart().readySeconds());
     report.figure("state_bytes_per_row", large.memoryPerRow());
     report.figure("stored_bytes_per_row", large.storedPerRow());
     report.figure("resident_bytes_per_row", large.residentPerRow());

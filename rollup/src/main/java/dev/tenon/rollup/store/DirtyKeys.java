@@ -80,8 +80,8 @@ final class DirtyKeys {
     this.table = table;
   }
 
-  /** Notes an entry's first change in an epoch. */
-  void written(byte[] key, long stamp) {
+  /** Notes an entry's first change in an epoch, and returns whether its key is listed. */
+  boolean written(byte[] key, long stamp) {
     if (writes.isEmpty() || writes.getLast().lastStamp != stamp) {
       writes.add(new Writes(stamp, stamp, new ByteWriter()));
     }
@@ -94,6 +94,7 @@ final class DirtyKeys {
     }
     latestStamp = stamp;
     hasUncopied = true;
+    return latest.keys != null;
   }
 
   void deleted(byte[] key, long stamp) {

@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.LongAdder;
  */
 final class Epoch {
   private final LongAdder dirtyEntries = new LongAdder();
+  private final LongAdder listedKeys = new LongAdder();
   private final LongAdder dirtyBytes = new LongAdder();
   private volatile long stamp = 1;
 
@@ -22,12 +23,18 @@ final class Epoch {
     return dirtyEntries.sum();
   }
 
-  /** What it costs to copy those. */
+  /** Those of them whose keys were put on the heap. */
+  long listedKeys() {
+    return listedKeys.sum();
+  }
+
+  /** What it costs to copy the dirty entries. */
   long dirtyBytes() {
     return dirtyBytes.sum();
   }
 
-  void addDirty(long entries, long bytes) {
+  void addDirty(long entries, long listed, long bytes) {
+    listedKeys.add(listed);
     dirtyEntries.add(entries);
     dirtyBytes.add(bytes);
   }
@@ -41,6 +48,7 @@ final class Epoch {
 
   void startAfter(long lastCommit) {
     dirtyEntries.reset();
+    listedKeys.reset();
     dirtyBytes.reset();
     stamp = lastCommit + 1;
   }

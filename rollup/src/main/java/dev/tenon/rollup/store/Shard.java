@@ -47,7 +47,7 @@ public final class Shard implements State {
   public record Entry(byte[] key, byte[] value) {}
 
   private record Usage(
-      MapSize load, long bytes, long memoryBytes, long uncutBytes, long vacatedBytes) {}
+      MapSize load, long bytes, long memoryBytes, long uncutBytes, long vacatedBytes, long puts) {}
 
   private final long spaceId;
   private final int index;
@@ -85,7 +85,9 @@ public final class Shard implements State {
   // Not volatile: a thread only asks whether it is the writer itself, which no stale value says.
   private @Nullable Thread writer;
   private long stamp;
+  private long puts;
   private long newlyDirty;
+  private long newlyListed;
   private long newlyDirtyBytes;
 
   // The sizes of all puts and of all deletes since the last cut, as the log would hold them.
@@ -96,7 +98,7 @@ public final class Shard implements State {
   private volatile boolean keepsRoom;
   private volatile boolean closed;
   private volatile LongSupplier entriesToCome = () -> 0;
-  private volatile Usage usage = new Usage(new MapSize(0, 0), 0, 0, 0, 0);
+  private volatile Usage usage = new Usage(new MapSize(0, 0), 0, 0, 0, 0, 0);
 
   Shard(
       long spaceId,
@@ -179,9 +181,10 @@ public final class Shard implements State {
       write(() -> put(key, value, spareBytes));
       return;
     }
+    puts++;
     putBytes += FRAME_BYTES + key.length + value.size();
     if (table.put(key, stamp, value.array(), 0, value.size(), spareBytes) != stamp) {
-      dirty.written(key, stamp);
+      newlyListed += dirty.written(key, stamp) ? 1 : 0;
       newlyDirty++;
       newlyDirtyBytes += DirtyKeys.ENTRY_COST_BYTES + key.length + value.size();
     }
@@ -216,6 +219,7 @@ public final class Shard implements State {
       write(() -> delete(key));
     } else if (table.remove(key) != EntryTable.ABSENT) {
       dirty.deleted(key, stamp);
+      newlyListed++;
       deleteBytes += FRAME_BYTES + key.length;
       newlyDirty++;
       newlyDirtyBytes += DirtyKeys.ENTRY_COST_BYTES + key.length;
@@ -331,6 +335,11 @@ public final class Shard implements State {
     return usage.load().entries();
   }
 
+  /** Since the store was opened. Each entry that was loaded counts as one. */
+  long puts() {
+    return usage.puts();
+  }
+
   long bytes() {
     return usage.bytes();
   }
@@ -438,6 +447,7 @@ public final class Shard implements State {
   }
 
   void finishRecovery() {
+    puts = table.load().entries();
     readFieldNames();
     publishUsage();
   }
@@ -447,7 +457,7 @@ public final class Shard implements State {
     long bytes = table.bytes();
     // An entry that is put many times is copied once.
     long uncutBytes = deleteBytes + Math.min(putBytes, bytes + FRAME_BYTES * load.entries());
-    usage = new Usage(load, bytes, table.residentBytes(), uncutBytes, table.vacatedBytes());
+    usage = new Usage(load, bytes, table.residentBytes(), uncutBytes, table.vacatedBytes(), puts);
   }
 
   void drop() {
@@ -482,7 +492,8 @@ public final class Shard implements State {
       writer = null;
 
       access.writeLock().unlock();
-      epoch.addDirty(newlyDirty, newlyDirtyBytes);
+      epoch.addDirty(newlyDirty, newlyListed, newlyDirtyBytes);
+      newlyListed = 0;
       newlyDirty = 0;
       newlyDirtyBytes = 0;
     }

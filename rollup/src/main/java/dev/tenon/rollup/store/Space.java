@@ -39,10 +39,14 @@ public final class Space {
   /**
    * Gives its maps an estimate of what is to come, so that they are resized less often.
    *
-   * @param entriesToCome at most how many are known to be on their way; any writer may ask
+   * @param recordsToCome how many are known to be on their way; any writer may ask
    */
-  public void expect(LongSupplier entriesToCome) {
-    shards.forEach(shard -> shard.expect(() -> entriesToCome.getAsLong() / shards.size()));
+  public void expect(LongSupplier recordsToCome) {
+    LongSupplier keysOfEach =
+        () ->
+            KeyForecast.newKeys(entries(), sum(Shard::puts), recordsToCome.getAsLong())
+                / shards.size();
+    shards.forEach(shard -> shard.expect(keysOfEach));
   }
 
   /** The keys and values, with the few bytes that are stored beside each. */

@@ -185,13 +185,18 @@ public final class Store implements AutoCloseable {
       if (durability != null) {
         durability.copier().noteDrop(id);
       }
-      epoch.addDirty(1, 0);
+      epoch.addDirty(1, 0, 0);
     }
   }
 
   /** Entries written, entries deleted and spaces dropped since the last cut. */
   public long dirtyEntries() {
     return epoch.dirtyEntries();
+  }
+
+  /** At most how many of their keys are on the heap. A shard that is mostly dirty lists none. */
+  public long listedKeys() {
+    return epoch.listedKeys();
   }
 
   /** What it costs to copy all that has changed since the last cut, in a {@link Budget}'s bytes. */

@@ -18,10 +18,12 @@ final class CommitPace {
   private static final long NEW_ROWS_MILLIS = 200;
   private static final long OUTPUT_BESIDE_CATCHING_UP_MILLIS = 500;
   private static final long CATCHING_UP_MILLIS = 10_000;
+  private static final long LARGE_LOAD_MILLIS = 60_000;
+  private static final long LOGGED_BYTES_PER_MILLI = 20_000;
 
   private CommitPace() {}
 
-  static long intervalMillis(RunningJobs jobs, Set<RunningJob> catchingUp) {
+  static long intervalMillis(RunningJobs jobs, Set<RunningJob> catchingUp, long dirtyBytes) {
     boolean liveOutputWaits =
         jobs.inOrder().stream()
             .filter(job -> job.unflushedBytes() > 0)
@@ -34,7 +36,13 @@ final class CommitPace {
       // New rows do not net out, so waiting saves nothing. Sending early keeps the outbox small.
       return NEW_ROWS_MILLIS;
     }
-    return liveOutputWaits ? OUTPUT_BESIDE_CATCHING_UP_MILLIS : CATCHING_UP_MILLIS;
+    return liveOutputWaits ? OUTPUT_BESIDE_CATCHING_UP_MILLIS : catchingUpMillis(dirtyBytes);
+  }
+
+  /** A load that changes much of a large state would otherwise write all of it again and again. */
+  static long catchingUpMillis(long dirtyBytes) {
+    return Math.max(
+        CATCHING_UP_MILLIS, Math.min(LARGE_LOAD_MILLIS, dirtyBytes / LOGGED_BYTES_PER_MILLI));
   }
 
   /**

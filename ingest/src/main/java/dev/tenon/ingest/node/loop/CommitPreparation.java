@@ -19,6 +19,11 @@ final class CommitPreparation {
   private static final int BYTES_PER_ADDED_BYTE = 3;
   private static final int SLICES_AT_LEISURE = 32;
 
+  /** Short slices keep waking the workers, so a large commit is copied in about this many. */
+  private static final int SLICES_OF_A_LARGE_COMMIT = 16;
+
+  private static final int LARGEST_SLICES_PER_QUOTA = 4;
+
   private final NodeContext node;
   private final long sliceBytes;
   private int slices;
@@ -49,18 +54,23 @@ final class CommitPreparation {
     }
     boolean mustGain =
         ++slices > SLICES_AT_LEISURE || jobs.inOrder().stream().anyMatch(RunningJob::wantsMore);
-    Budget encoding = sliceFor(mustGain ? jobs.unflushedBytes() - unflushedBytes : 0);
+    Budget encoding = sliceFor(sliceBytes, mustGain ? jobs.unflushedBytes() - unflushedBytes : 0);
     jobs.inOrder().forEach(job -> job.flushOutput(encoding));
     unflushedBytes = jobs.unflushedBytes();
     // Copying waits for the encoding, since it would have to copy the same rows again.
-    Budget copying = sliceFor(mustGain ? store.dirtyBytes() - dirtyBytes : 0);
+    Budget copying = sliceFor(copySliceBytes(), mustGain ? store.dirtyBytes() - dirtyBytes : 0);
     dirtyBytes = store.dirtyBytes();
     return unflushedBytes == 0
         && store.copyAhead(copying, node.parallel(), node.runtime().background());
   }
 
-  private Budget sliceFor(long addedBytes) {
-    return Quota.ofBytes(sliceBytes + BYTES_PER_ADDED_BYTE * Math.max(0, addedBytes)).open();
+  private long copySliceBytes() {
+    long mostBytes = node.runtime().quota().bytes() / LARGEST_SLICES_PER_QUOTA;
+    return Math.max(sliceBytes, Math.min(mostBytes, dirtyBytes / SLICES_OF_A_LARGE_COMMIT));
+  }
+
+  private static Budget sliceFor(long leastBytes, long addedBytes) {
+    return Quota.ofBytes(leastBytes + BYTES_PER_ADDED_BYTE * Math.max(0, addedBytes)).open();
   }
 
   void end() {

@@ -26,7 +26,7 @@ public final class Committer {
 
   private static final long RETRY_MILLIS = 1_000;
   // The keys of changed entries and of unflushed rows are on the heap, so these follow the quota.
-  private static final int QUOTA_BYTES_PER_DIRTY_ENTRY = 8;
+  private static final int QUOTA_BYTES_PER_LISTED_KEY = 8;
   private static final int UNFLUSHED_BYTES_PER_QUOTA_BYTE = 10;
   private static final long LEAST_QUOTA_BYTES = 1 << 20;
 
@@ -41,7 +41,7 @@ public final class Committer {
   private @Nullable Sync sync;
   private boolean changed;
   private long lastCutMillis;
-  private long dirtyEntriesWhenPrepared;
+  private long listedKeysWhenPrepared;
   private volatile @Nullable TenonException error;
 
   private record Sync(
@@ -115,7 +115,7 @@ public final class Committer {
     try {
       if (preparation.step(jobs)) {
         preparation.end();
-        dirtyEntriesWhenPrepared = store.dirtyEntries();
+        listedKeysWhenPrepared = store.listedKeys();
         if (mayCut) {
           cut(jobs);
         }
@@ -133,8 +133,7 @@ public final class Committer {
   private boolean strainsHeap(RunningJobs jobs) {
     long quotaBytes = Math.max(LEAST_QUOTA_BYTES, node.runtime().quota().bytes());
     return jobs.unflushedBytes() > UNFLUSHED_BYTES_PER_QUOTA_BYTE * quotaBytes
-        || store.dirtyEntries() - dirtyEntriesWhenPrepared
-            > quotaBytes / QUOTA_BYTES_PER_DIRTY_ENTRY;
+        || store.listedKeys() - listedKeysWhenPrepared > quotaBytes / QUOTA_BYTES_PER_LISTED_KEY;
   }
 
   private List<CompletableFuture<Void>> takeWaiters() {
@@ -164,7 +163,7 @@ public final class Committer {
     } else if (!changed && !store.awaitsCommit()) {
       return Long.MAX_VALUE;
     } else {
-      interval = CommitPace.intervalMillis(jobs, catchingUp);
+      interval = CommitPace.intervalMillis(jobs, catchingUp, store.dirtyBytes());
     }
     // The clock may be set back.
     return interval - Math.abs(node.runtime().clock().millis() - lastCutMillis);
@@ -177,7 +176,7 @@ public final class Committer {
     effects.add(subscriptions::deliver);
     store.cut(node.parallel());
     lastCutMillis = node.runtime().clock().millis();
-    dirtyEntriesWhenPrepared = 0;
+    listedKeysWhenPrepared = 0;
     changed = false;
     CompletableFuture<Void> done =
         CompletableFuture.runAsync(

@@ -58,6 +58,13 @@ final class ChronicleEntry implements EntryView {
     return unused >= 0 && unused - content.spareBytes() < chunkBytes + roomBytes / 8;
   }
 
+  /** A value that grows in small steps will go on, and should not move at each. */
+  int spareBytesAfterMove(EntryValue content) {
+    int growth = content.length() - valueLength();
+    boolean isCreeping = growth > 0 && growth < content.length() / 8;
+    return Math.max(content.spareBytes(), isCreeping ? content.length() / 16 : 0);
+  }
+
   void overwrite(EntryValue content) {
     writeRoom(room, content);
   }

@@ -3,6 +3,7 @@ package dev.tenon.rollup.store.map;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.data.bytes.Prefetch;
+import dev.tenon.rollup.store.disk.Linux;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import net.openhft.chronicle.core.Memory;
@@ -46,7 +47,7 @@ final class ChronicleLayout {
   private int placedSincePrefetch;
 
   /** The map must be empty, and the size of its chunks a power of two. */
-  ChronicleLayout(ChronicleMap<?, ?> chronicle) {
+  ChronicleLayout(ChronicleMap<?, ?> chronicle, int usedChunksPerHole) {
     map = (VanillaChronicleHash<?, ?, ?, ?>) chronicle;
     table = map.hashLookup;
     splitting = map.hashSplitting;
@@ -66,7 +67,25 @@ final class ChronicleLayout {
                 addressOf(firstTier(index), 0),
                 Long.numberOfTrailingZeros(map.chunkSize),
                 map.maxEntriesPerHashLookup,
+                usedChunksPerHole,
                 usedChunksOf(firstTier(index))));
+  }
+
+  /**
+   * Makes the pages that an empty map in private memory needs first. Chronicle has read them, so
+   * they share the kernel's page of zeros, and replacing that one by one would interrupt all cores.
+   */
+  void claimPages() {
+    long start = (firstSegment + PAGE_BYTES - 1) & -PAGE_BYTES;
+    Linux.releaseMemory(start, (firstTier(segments.length) - start) & -PAGE_BYTES);
+    for (int segment = 0; segment < segments.length; segment++) {
+      long tier = firstTier(segment);
+      for (long offset = 0; offset < usedBitsOffset; offset += PAGE_BYTES) {
+        MEMORY.writeByte(tier + offset, (byte) 0);
+      }
+      MEMORY.writeByte(tier + usedBitsOffset, (byte) 0);
+      MEMORY.writeByte(tier + chunksOffset, (byte) 0);
+    }
   }
 
   @Nullable ChronicleEntry find(HashedKey key) {
@@ -114,8 +133,9 @@ final class ChronicleLayout {
 
   /** The memory that has been written, in whole pages. The rest is only reserved. */
   long residentBytes() {
-    return segments.length * (chunksOffset + PAGE_BYTES)
+    return segments.length * (Math.min(chunksOffset, usedBitsOffset + PAGE_BYTES) + PAGE_BYTES)
         + peakBytes
+        + peakBytes / map.chunkSize / Byte.SIZE
         + map.globalMutableState().getExtraTiersInUse() * map.tierSize;
   }
 

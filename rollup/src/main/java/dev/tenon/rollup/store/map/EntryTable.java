@@ -191,7 +191,7 @@ public final class EntryTable {
   }
 
   /**
-   * @param entriesToCome at most how many are known to be on their way
+   * @param entriesToCome about how many new ones are on their way
    */
   public void growIfFull(LongSupplier entriesToCome) {
     heads.growIfFull(entriesToCome);

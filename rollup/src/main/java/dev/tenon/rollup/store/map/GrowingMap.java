@@ -201,13 +201,13 @@ final class GrowingMap {
   }
 
   /**
-   * @param entriesToCome at most how many are known to be on their way
+   * @param entriesToCome about how many new ones are on their way
    */
   void growIfFull(LongSupplier entriesToCome) {
     if (move == null && load().exceeds(capacity)) {
       beginMove(
           factory.spareCapacityIsFree()
-              ? GrowthPolicy.capacityAfter(load(), entriesToCome.getAsLong())
+              ? GrowthPolicy.capacityAfter(load(), capacity, entriesToCome.getAsLong())
               : load().times(2));
     }
   }

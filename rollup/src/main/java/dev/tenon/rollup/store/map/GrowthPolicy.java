@@ -1,8 +1,9 @@
 package dev.tenon.rollup.store.map;
 
 /**
- * Chooses the capacity that a full map grows to. Unused capacity costs only its index, while
- * growing copies every entry, so a map that knows its inputs' backlog makes room for all of it.
+ * Chooses the capacity that a full map grows to. Room for bytes costs only addresses, and room for
+ * entries only its index. Growing copies every entry, so a map that knows its inputs' backlog makes
+ * room for all of it.
  */
 final class GrowthPolicy {
   /** From this size on, a map grows by a smaller factor. */
@@ -21,18 +22,26 @@ final class GrowthPolicy {
   /** Shards are filled unevenly. */
   private static final double MARGIN = 1.125;
 
+  /** Rows grow as the rest of their records arrive. */
+  private static final int ROW_GROWTH = 2;
+
   private GrowthPolicy() {}
 
   /**
-   * @param entriesToCome at most how many are known to be on their way
+   * @param entriesToCome about how many new ones the backlog will bring
    */
-  static MapSize capacityAfter(MapSize held, long entriesToCome) {
-    double usualFactor = held.bytes() < LARGE_BYTES ? 8 : 4;
+  static MapSize capacityAfter(MapSize held, MapSize capacity, long entriesToCome) {
+    boolean isLarge = held.bytes() >= LARGE_BYTES;
+    MapSize usual = held.times(isLarge ? 4 : 8);
     if (held.entries() < LEAST_ENTRIES) {
-      return held.times(usualFactor);
+      return usual;
     }
+    boolean onlyRowsGrow = 2 * held.entries() <= capacity.entries();
+    long leastEntries =
+        onlyRowsGrow || (isLarge && entriesToCome > 0) ? 2 * held.entries() : usual.entries();
     long affordable = Math.max(WASTE_ALLOWED_BYTES, held.bytes() / 2) / INDEX_BYTES_PER_ENTRY;
-    long expected = Math.min(affordable, held.entries() + entriesToCome);
-    return held.times(Math.max(usualFactor, MARGIN * expected / held.entries()));
+    long expected = (long) (MARGIN * Math.min(affordable, held.entries() + entriesToCome));
+    return new MapSize(leastEntries, usual.bytes())
+        .atLeast(new MapSize(expected, ROW_GROWTH * expected * held.meanBytes()));
   }
 }

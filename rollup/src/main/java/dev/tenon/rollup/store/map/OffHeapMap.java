@@ -28,9 +28,9 @@ final class OffHeapMap implements FixedMap {
    * Smaller segments cost cache misses and part-used pages. Larger ones make a short scan read too
    * much.
    */
-  private static final MapSize SEGMENT = new MapSize(2_048, 1 << 20);
+  private static final MapSize SEGMENT = new MapSize(2_048, 2 << 20);
 
-  private static final int CHUNKS_PER_ENTRY = 8;
+  private static final int CHUNKS_PER_ENTRY = 16;
   private static final int SMALLEST_CHUNK_BYTES = 8;
   private static final int LARGEST_CHUNK_BYTES = 512;
 
@@ -40,6 +40,12 @@ final class OffHeapMap implements FixedMap {
 
   /** Room in a segment for an unlucky share of the keys, and for holes. */
   private static final double SEGMENT_HEADROOM = 1.5;
+
+  /** Fewer holes mean more compacting, which only a large map's memory is worth. */
+  private static final long LARGE_BYTES = 64 << 20;
+
+  private static final int USED_CHUNKS_PER_HOLE = 8;
+  private static final int USED_CHUNKS_PER_HOLE_IF_LARGE = 24;
 
   private static final int MOST_TIERS_PER_SEGMENT = 1_000;
 
@@ -78,7 +84,13 @@ final class OffHeapMap implements FixedMap {
             .checksumEntries(false)
             .skipCloseOnExitHook(true);
     map = file == null ? builder.create() : builder.createPersistedTo(file.toFile());
-    layout = new ChronicleLayout(map);
+    layout =
+        new ChronicleLayout(
+            map,
+            capacity.bytes() < LARGE_BYTES ? USED_CHUNKS_PER_HOLE : USED_CHUNKS_PER_HOLE_IF_LARGE);
+    if (file == null && !HUGE_PAGES) {
+      layout.claimPages();
+    }
   }
 
   @Override
@@ -98,9 +110,9 @@ final class OffHeapMap implements FixedMap {
       entry.overwrite(content);
       return;
     }
+    int spareBytes = entry == null ? content.spareBytes() : entry.spareBytesAfterMove(content);
     int roomBytes =
-        ChronicleEntry.roomFor(
-            key.bytes().length, content.length() + content.spareBytes(), chunkBytes);
+        ChronicleEntry.roomFor(key.bytes().length, content.length() + spareBytes, chunkBytes);
     if (layout.place(key, entry, roomBytes, content)) {
       return;
     }

@@ -9,13 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hands out the chunks of a segment's first tier. Rows mostly grow, so a hole seldom fits the next
  * one, and none is searched for. An entry goes above all others, and the entries slide together
- * before holes would cost more than much over a ninth of the memory.
+ * before holes would cost more than their share of the memory.
  */
 final class Segment {
   private static final Memory MEMORY = OS.memory();
   private static final BigSegmentHeader HEADERS = BigSegmentHeader.INSTANCE;
   private static final long PAGE_BYTES = OS.pageSize();
-  private static final int USED_CHUNKS_PER_HOLE = 8;
 
   /** A tier that is fuller would have to be compacted for nearly every write. */
   private static final double FULL_SHARE = 15.0 / 16;
@@ -26,6 +25,7 @@ final class Segment {
   private final long firstChunk;
   private final int chunkBits;
   private final long mostEntries;
+  private final int usedChunksPerHole;
 
   /** Compacting walks the whole hash table, which fewer free chunks would not repay. */
   private final long leastHoles;
@@ -52,7 +52,9 @@ final class Segment {
       long firstChunk,
       int chunkBits,
       long mostEntries,
+      int usedChunksPerHole,
       UsedChunks used) {
+    this.usedChunksPerHole = usedChunksPerHole;
     this.table = table;
     this.header = header;
     this.tier = tier;
@@ -83,7 +85,7 @@ final class Segment {
     long position = former == null ? positionOf(UsedChunks.NONE, part) : free(former, part);
     if (top + length > peak
         && (top + length > used.count()
-            || top - usedChunks > usedChunks / USED_CHUNKS_PER_HOLE + leastHoles)) {
+            || top - usedChunks > usedChunks / usedChunksPerHole + leastHoles)) {
       compact();
     }
     ChronicleEntry.write(addressOf(top), key, roomBytes, content);

@@ -19,7 +19,7 @@ class PageCacheTest {
 
   @Test
   void syncedFilesLeaveTheCacheAndTheFolderStaysLocked() throws IOException {
-    assumeTrue(PageCache.TAKES_ADVICE);
+    assumeTrue(Linux.TAKES_ADVICE);
     assumeTrue(Set.of("ext4", "xfs", "btrfs").contains(Files.getFileStore(folder).type()));
     Disk disk = new FolderDisk(folder);
     byte[] bytes = new byte[(int) PageCache.STRIDE_BYTES / 2];

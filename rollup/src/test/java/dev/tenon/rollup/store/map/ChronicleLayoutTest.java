@@ -34,7 +34,8 @@ class ChronicleLayoutTest {
     Map<Integer, byte[]> expected = new HashMap<>();
     int placed = 0;
     try (ChronicleMap<byte[], byte[]> map = create(entries, chunks)) {
-      ChronicleLayout layout = new ChronicleLayout(map);
+      ChronicleLayout layout = new ChronicleLayout(map, 8);
+      layout.claimPages();
       for (int change = 0; change < 20_000; change++) {
         int number = random.nextInt(KEYS);
         HashedKey key = HashedKey.of(keyOf(number));
@@ -74,7 +75,8 @@ class ChronicleLayoutTest {
   @Test
   void rowsThatAllGrowLeaveFewHoles() {
     try (ChronicleMap<byte[], byte[]> map = create(KEYS, 200_000)) {
-      ChronicleLayout layout = new ChronicleLayout(map);
+      ChronicleLayout layout = new ChronicleLayout(map, 8);
+      layout.claimPages();
       long emptyBytes = layout.residentBytes();
       for (int size = 100; size <= 1_000; size += 100) {
         for (int number = 0; number < KEYS; number++) {

@@ -10,15 +10,14 @@ class GrowthPolicyTest {
 
   @Test
   void withoutABacklogALargeMapTakesAShorterStride() {
-    assertThat(GrowthPolicy.capacityAfter(SMALL, 0)).isEqualTo(SMALL.times(8));
-    assertThat(GrowthPolicy.capacityAfter(LARGE, 0)).isEqualTo(LARGE.times(4));
+    assertThat(afterFilling(SMALL, 0)).isEqualTo(SMALL.times(8));
+    assertThat(afterFilling(LARGE, 0)).isEqualTo(LARGE.times(4));
   }
 
   @Test
   void makesRoomForTheWholeBacklog() {
-    assertThat(GrowthPolicy.capacityAfter(SMALL, 99_000).entries()).isBetween(100_000L, 125_000L);
-    assertThat(GrowthPolicy.capacityAfter(LARGE, 700_000).entries())
-        .isBetween(800_000L, 1_000_000L);
+    assertThat(afterFilling(SMALL, 99_000).entries()).isBetween(100_000L, 125_000L);
+    assertThat(afterFilling(LARGE, 700_000).entries()).isBetween(800_000L, 1_000_000L);
   }
 
   @Test
@@ -26,15 +25,32 @@ class GrowthPolicyTest {
     long endless = 1L << 40;
     MapSize tinyRows = new MapSize(1_000_000, 30_000_000);
 
-    assertThat(GrowthPolicy.capacityAfter(SMALL, endless).entries()).isLessThan(150_000);
-    assertThat(GrowthPolicy.capacityAfter(LARGE, endless).entries()).isLessThan(1_200_000);
-    assertThat(GrowthPolicy.capacityAfter(tinyRows, endless)).isEqualTo(tinyRows.times(4));
+    assertThat(afterFilling(SMALL, endless).entries()).isLessThan(150_000);
+    assertThat(afterFilling(LARGE, endless).entries()).isLessThan(1_200_000);
+    assertThat(afterFilling(tinyRows, endless).entries()).isEqualTo(2 * tinyRows.entries());
   }
 
   @Test
   void aFewEntriesSayNothingAboutTheBacklog() {
     MapSize few = new MapSize(20, 6_000);
 
-    assertThat(GrowthPolicy.capacityAfter(few, 1_000_000)).isEqualTo(few.times(8));
+    assertThat(afterFilling(few, 1_000_000)).isEqualTo(few.times(8));
+  }
+
+  @Test
+  void aLargeMapWhoseBacklogBringsFewKeysOnlyDoublesItsIndex() {
+    assertThat(afterFilling(LARGE, 10_000)).isEqualTo(new MapSize(200_000, 4 * LARGE.bytes()));
+  }
+
+  @Test
+  void rowsThatGrowGetBytesAndLittleIndex() {
+    MapSize capacity = new MapSize(5 * SMALL.entries(), SMALL.bytes());
+
+    assertThat(GrowthPolicy.capacityAfter(SMALL, capacity, 0))
+        .isEqualTo(new MapSize(2 * SMALL.entries(), 8 * SMALL.bytes()));
+  }
+
+  private static MapSize afterFilling(MapSize capacity, long entriesToCome) {
+    return GrowthPolicy.capacityAfter(capacity, capacity, entriesToCome);
   }
 }
