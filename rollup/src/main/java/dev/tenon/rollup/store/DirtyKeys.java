@@ -186,6 +186,8 @@ final class DirtyKeys {
             copier.bytes += LOOK_COST_BYTES;
             return some.has(stamp);
           };
+      // Much has changed, and so left holes. The copy needs the segment in the cache anyway.
+      table.trimSegment(some.cursor);
       some.cursor = table.visitSegment(some.cursor, isDue, copier);
       budget.spend(0, copier.bytes);
       if (some.cursor == 0) {

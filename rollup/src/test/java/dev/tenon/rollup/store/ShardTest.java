@@ -7,6 +7,7 @@ import static dev.tenon.rollup.store.Entries.writerOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.data.bytes.ByteWriter;
@@ -250,6 +251,45 @@ class ShardTest {
         reader.join();
       }
     }
+  }
+
+  @Test
+  void aLargeCommitGivesBackTheSpareMemoryOfRowsThatGrewWhileTheyAreRead() throws IOException {
+    int rows = 30_000;
+    AtomicBoolean done = new AtomicBoolean();
+    try (Store store = open(Backing.MEMORY)) {
+      Shard shard = store.space(1).shard(0);
+      for (int length : new int[] {200, 400}) {
+        for (int i = 0; i < rows; i++) {
+          shard.put(bytes("k" + i), writerOf(filledWithItsLength(length + i % 16)), length / 2);
+        }
+      }
+      finishResizing(store);
+      long untrimmedBytes = store.memoryBytes();
+      Runnable check =
+          () -> {
+            for (int i = 0; i < rows; i++) {
+              assertThat(
+                      Arrays.equals(shard.get(bytes("k" + i)), filledWithItsLength(400 + i % 16)))
+                  .isTrue();
+            }
+          };
+      CompletableFuture<Void> reader = repeatUntil(done, check);
+      try {
+        commit(store);
+      } finally {
+        done.set(true);
+        reader.join();
+      }
+      check.run();
+      assumeTrue(hasLinuxWithSmallPages());
+      assertThat(store.memoryBytes()).isBetween(shard.bytes(), untrimmedBytes - rows * 150L);
+    }
+  }
+
+  private static boolean hasLinuxWithSmallPages() throws IOException {
+    Path setting = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
+    return Files.exists(setting) && !Files.readAllLines(setting).get(0).contains("[always]");
   }
 
   private static byte[] filledWithItsLength(int length) {

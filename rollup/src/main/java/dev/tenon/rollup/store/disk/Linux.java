@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Advice to the kernel about pages. Where it cannot be given, nothing changes but speed. */
+/** Advice to the kernel about pages. Where it cannot be given, only speed and memory suffer. */
 public final class Linux {
   private static final Logger LOG = LoggerFactory.getLogger(Linux.class);
 
@@ -43,11 +43,14 @@ public final class Linux {
     }
   }
 
-  /** Unmaps whole pages of private memory, which then either read as zeros or are unchanged. */
-  public static void releaseMemory(long address, long bytes) {
-    if (Loaded.LIBC != null) {
-      Loaded.LIBC.madvise(address, bytes, DONT_NEED);
-    }
+  /**
+   * Frees the whole pages of private memory between two addresses, which then read as zeros.
+   * Returns whether it could.
+   */
+  public static boolean releaseMemory(long start, long end, long pageBytes) {
+    long first = (start + pageBytes - 1) & -pageBytes;
+    long bytes = (end & -pageBytes) - first;
+    return Loaded.LIBC != null && bytes > 0 && Loaded.LIBC.madvise(first, bytes, DONT_NEED) == 0;
   }
 
   /** A class of its own, so that JNA is not loaded before it is needed. */

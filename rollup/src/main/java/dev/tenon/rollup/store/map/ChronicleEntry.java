@@ -65,6 +65,17 @@ final class ChronicleEntry implements EntryView {
     return Math.max(content.spareBytes(), isCreeping ? content.length() / 16 : 0);
   }
 
+  /**
+   * Shortens the room where it lies, and returns the bytes now occupied. This view is then stale.
+   */
+  long dropSpare(int chunkBytes) {
+    int needed = roomFor(keyBytes, valueLength(), chunkBytes);
+    if (needed >= roomBytes || varintBytes(needed) != varintBytes(roomBytes)) {
+      return occupiedBytes();
+    }
+    return writeVarint(keyAddress() + keyBytes, needed) + needed - start;
+  }
+
   void overwrite(EntryValue content) {
     writeRoom(room, content);
   }

@@ -47,7 +47,7 @@ final class ChronicleLayout {
   private int placedSincePrefetch;
 
   /** The map must be empty, and the size of its chunks a power of two. */
-  ChronicleLayout(ChronicleMap<?, ?> chronicle, int usedChunksPerHole) {
+  ChronicleLayout(ChronicleMap<?, ?> chronicle) {
     map = (VanillaChronicleHash<?, ?, ?, ?>) chronicle;
     table = map.hashLookup;
     splitting = map.hashSplitting;
@@ -67,7 +67,6 @@ final class ChronicleLayout {
                 addressOf(firstTier(index), 0),
                 Long.numberOfTrailingZeros(map.chunkSize),
                 map.maxEntriesPerHashLookup,
-                usedChunksPerHole,
                 usedChunksOf(firstTier(index))));
   }
 
@@ -76,8 +75,8 @@ final class ChronicleLayout {
    * they share the kernel's page of zeros, and replacing that one by one would interrupt all cores.
    */
   void claimPages() {
-    long start = (firstSegment + PAGE_BYTES - 1) & -PAGE_BYTES;
-    Linux.releaseMemory(start, (firstTier(segments.length) - start) & -PAGE_BYTES);
+
+    var unused = Linux.releaseMemory(firstSegment, firstTier(segments.length), PAGE_BYTES);
     for (int segment = 0; segment < segments.length; segment++) {
       long tier = firstTier(segment);
       for (long offset = 0; offset < usedBitsOffset; offset += PAGE_BYTES) {
@@ -129,6 +128,13 @@ final class ChronicleLayout {
   /** Removes an entry that is there. Returns false if that is for Chronicle to do. */
   boolean remove(HashedKey key) {
     return segmentOf(key.hash()).remove(partOf(key.hash()), requireNonNull(find(key)));
+  }
+
+  void trim(int index) {
+    Segment segment = segments[index];
+    peakBytes -= segment.peakBytes();
+    segment.trim();
+    peakBytes += segment.peakBytes();
   }
 
   /** The memory that has been written, in whole pages. The rest is only reserved. */

@@ -178,6 +178,11 @@ public final class EntryTable {
         });
   }
 
+  /** For the writer: gives back the spare memory of the segment that covers a position. */
+  public void trimSegment(long position) {
+    heads.trimSegment(position);
+  }
+
   /** Visits the key's entry, if it has one with such a stamp. */
   public void visit(HashedKey key, LongPredicate stamps, Consumer<Visited> visitor) {
     EntryView entry = heads.find(key);

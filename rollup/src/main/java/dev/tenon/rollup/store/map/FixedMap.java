@@ -26,6 +26,9 @@ interface FixedMap {
   /** Keys with these hashes are about to be sought. {@code entryBytes} is a guess. */
   default void prefetch(long[] hashes, int entryBytes) {}
 
+  /** Gives back the memory that a segment's entries do not fill. It counts as a write there. */
+  default void trim(int segment) {}
+
   /** An estimate of the memory in use. */
   long residentBytes();
 

@@ -20,6 +20,7 @@ final class GrowingMap {
   private static final MapSize SMALLEST = new MapSize(64, 16 << 10);
   private static final MapSize MOVED_AT_ONCE = new MapSize(512, 256 << 10);
   private static final long SHRINKS_FROM_BYTES = 2 << 20;
+  private static final long TRIMMED_FROM_BYTES = 8 << 20;
   private static final long MOVED_BEFORE_A_BATCH_BYTES = 4 << 20;
 
   /** A move that writes drive is over when the map has grown by a third. */
@@ -113,9 +114,29 @@ final class GrowingMap {
   }
 
   private static long visitSegment(FixedMap map, long position, Consumer<EntryView> visitor) {
-    int mask = map.segments() - 1;
-    map.forEach((int) Long.reverse(position) & mask, visitor);
-    return (position | ~Long.reverse(mask)) + 1;
+    map.forEach(segmentAt(map, position), visitor);
+    return (position | ~Long.reverse(map.segments() - 1L)) + 1;
+  }
+
+  /** For the writer. A small map has too little to give back. */
+  void trimSegment(long position) {
+    if (bytes < TRIMMED_FROM_BYTES || move != null) {
+      return;
+    }
+    FixedMap map = maps.first;
+    soughtKey = null;
+    exclusion.lock();
+    try {
+      synchronized (latches.of(map, HashedKey.firstAt(position))) {
+        map.trim(segmentAt(map, position));
+      }
+    } finally {
+      exclusion.unlock();
+    }
+  }
+
+  private static int segmentAt(FixedMap map, long position) {
+    return (int) Long.reverse(position) & (map.segments() - 1);
   }
 
   /** A copy of an entry, for a reader that runs beside the writer. */

@@ -38,7 +38,7 @@ final class GrowthPolicy {
     }
     boolean onlyRowsGrow = 2 * held.entries() <= capacity.entries();
     long leastEntries =
-        onlyRowsGrow || (isLarge && entriesToCome > 0) ? 2 * held.entries() : usual.entries();
+        onlyRowsGrow || (isLarge && entriesToCome > 0) ? usual.entries() / 2 : usual.entries();
     long affordable = Math.max(WASTE_ALLOWED_BYTES, held.bytes() / 2) / INDEX_BYTES_PER_ENTRY;
     long expected = (long) (MARGIN * Math.min(affordable, held.entries() + entriesToCome));
     return new MapSize(leastEntries, usual.bytes())

@@ -41,12 +41,6 @@ final class OffHeapMap implements FixedMap {
   /** Room in a segment for an unlucky share of the keys, and for holes. */
   private static final double SEGMENT_HEADROOM = 1.5;
 
-  /** Fewer holes mean more compacting, which only a large map's memory is worth. */
-  private static final long LARGE_BYTES = 64 << 20;
-
-  private static final int USED_CHUNKS_PER_HOLE = 8;
-  private static final int USED_CHUNKS_PER_HOLE_IF_LARGE = 24;
-
   private static final int MOST_TIERS_PER_SEGMENT = 1_000;
 
   /** Linux may be set to back all memory with huge pages, which makes spare capacity resident. */
@@ -84,13 +78,14 @@ final class OffHeapMap implements FixedMap {
             .checksumEntries(false)
             .skipCloseOnExitHook(true);
     map = file == null ? builder.create() : builder.createPersistedTo(file.toFile());
-    layout =
-        new ChronicleLayout(
-            map,
-            capacity.bytes() < LARGE_BYTES ? USED_CHUNKS_PER_HOLE : USED_CHUNKS_PER_HOLE_IF_LARGE);
-    if (file == null && !HUGE_PAGES) {
+    layout = new ChronicleLayout(map);
+    if (hasSmallPrivatePages()) {
       layout.claimPages();
     }
+  }
+
+  private boolean hasSmallPrivatePages() {
+    return file == null && !HUGE_PAGES;
   }
 
   @Override
@@ -180,6 +175,13 @@ final class OffHeapMap implements FixedMap {
   @Override
   public void forEach(int segment, Consumer<EntryView> visitor) {
     layout.forEach(segment, visitor);
+  }
+
+  @Override
+  public void trim(int segment) {
+    if (hasSmallPrivatePages()) {
+      layout.trim(segment);
+    }
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.tenon.rollup.store.map;
 
+import dev.tenon.rollup.store.disk.Linux;
 import net.openhft.chronicle.core.Memory;
 import net.openhft.chronicle.core.OS;
 import net.openhft.chronicle.hash.impl.BigSegmentHeader;
@@ -9,12 +10,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hands out the chunks of a segment's first tier. Rows mostly grow, so a hole seldom fits the next
  * one, and none is searched for. An entry goes above all others, and the entries slide together
- * before holes would cost more than their share of the memory.
+ * before holes would cost more than much over a ninth of the memory.
  */
 final class Segment {
   private static final Memory MEMORY = OS.memory();
   private static final BigSegmentHeader HEADERS = BigSegmentHeader.INSTANCE;
   private static final long PAGE_BYTES = OS.pageSize();
+  private static final int USED_CHUNKS_PER_HOLE = 8;
+  private static final int USED_CHUNKS_PER_TRIMMED = 64;
 
   /** A tier that is fuller would have to be compacted for nearly every write. */
   private static final double FULL_SHARE = 15.0 / 16;
@@ -25,7 +28,6 @@ final class Segment {
   private final long firstChunk;
   private final int chunkBits;
   private final long mostEntries;
-  private final int usedChunksPerHole;
 
   /** Compacting walks the whole hash table, which fewer free chunks would not repay. */
   private final long leastHoles;
@@ -52,9 +54,8 @@ final class Segment {
       long firstChunk,
       int chunkBits,
       long mostEntries,
-      int usedChunksPerHole,
       UsedChunks used) {
-    this.usedChunksPerHole = usedChunksPerHole;
+
     this.table = table;
     this.header = header;
     this.tier = tier;
@@ -85,7 +86,7 @@ final class Segment {
     long position = former == null ? positionOf(UsedChunks.NONE, part) : free(former, part);
     if (top + length > peak
         && (top + length > used.count()
-            || top - usedChunks > usedChunks / usedChunksPerHole + leastHoles)) {
+            || top - usedChunks > usedChunks / USED_CHUNKS_PER_HOLE + leastHoles)) {
       compact();
     }
     ChronicleEntry.write(addressOf(top), key, roomBytes, content);
@@ -108,6 +109,28 @@ final class Segment {
       HEADERS.entries(header, --entries);
     }
     return !isHandedOver;
+  }
+
+  /** Takes the entries' spare chunks, and frees the pages that sliding them together empties. */
+  void trim() {
+    if (isHandedOver) {
+      return;
+    }
+    for (long chunk = used.nextUsed(0); chunk != UsedChunks.NONE; ) {
+      ChronicleEntry entry = new ChronicleEntry(addressOf(chunk));
+      int length = chunksFor(entry.occupiedBytes());
+      int kept = chunksFor(entry.dropSpare(1 << chunkBits));
+      used.flip(chunk + kept, length - kept);
+      usedChunks -= length - kept;
+      chunk = used.nextUsed(chunk + length);
+    }
+    if (peak - usedChunks > usedChunks / USED_CHUNKS_PER_TRIMMED) {
+      compact();
+      if (Linux.releaseMemory(addressOf(top), addressOf(used.count()), PAGE_BYTES)) {
+        peak = top;
+        highestStart = Math.max(0, top - 1);
+      }
+    }
   }
 
   /** Frees the entry's chunks, and returns its place in the hash table. */

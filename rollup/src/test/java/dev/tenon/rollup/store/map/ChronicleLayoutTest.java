@@ -34,9 +34,12 @@ class ChronicleLayoutTest {
     Map<Integer, byte[]> expected = new HashMap<>();
     int placed = 0;
     try (ChronicleMap<byte[], byte[]> map = create(entries, chunks)) {
-      ChronicleLayout layout = new ChronicleLayout(map, 8);
+      ChronicleLayout layout = new ChronicleLayout(map);
       layout.claimPages();
       for (int change = 0; change < 20_000; change++) {
+        if (change % 500 == 499) {
+          layout.trim(random.nextInt(map.segments()));
+        }
         int number = random.nextInt(KEYS);
         HashedKey key = HashedKey.of(keyOf(number));
         byte[] value = new byte[random.nextInt(random.nextInt(20) == 0 ? 1_200 : 100)];
@@ -75,7 +78,7 @@ class ChronicleLayoutTest {
   @Test
   void rowsThatAllGrowLeaveFewHoles() {
     try (ChronicleMap<byte[], byte[]> map = create(KEYS, 200_000)) {
-      ChronicleLayout layout = new ChronicleLayout(map, 8);
+      ChronicleLayout layout = new ChronicleLayout(map);
       layout.claimPages();
       long emptyBytes = layout.residentBytes();
       for (int size = 100; size <= 1_000; size += 100) {

@@ -43,11 +43,11 @@ class GrowthPolicyTest {
   }
 
   @Test
-  void rowsThatGrowGetBytesAndLittleIndex() {
+  void rowsThatGrowGetMoreBytesThanIndex() {
     MapSize capacity = new MapSize(5 * SMALL.entries(), SMALL.bytes());
 
     assertThat(GrowthPolicy.capacityAfter(SMALL, capacity, 0))
-        .isEqualTo(new MapSize(2 * SMALL.entries(), 8 * SMALL.bytes()));
+        .isEqualTo(new MapSize(4 * SMALL.entries(), 8 * SMALL.bytes()));
   }
 
   private static MapSize afterFilling(MapSize capacity, long entriesToCome) {

@@ -40,6 +40,9 @@ class OffHeapMapTest {
     try {
       for (int change = 0; change < CHANGES; change++) {
         HashedKey key = keys.get(random.nextInt(KEYS));
+        if (random.nextInt(300) == 0) {
+          map.trim(random.nextInt(map.segments()));
+        }
         map.prefetch(new long[] {key.hash()}, meanBytes);
         assertThat(describe(map.find(key))).isEqualTo(describe(model.find(key)));
         boolean removes = model.find(key) != null && random.nextInt(4) == 0;
