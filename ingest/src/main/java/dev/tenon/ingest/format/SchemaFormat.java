@@ -32,10 +32,11 @@ final class SchemaFormat implements ColumnFormat {
   private final SchemaSource schemas;
   private final TypedFields columns;
   private final Map<SchemaId, Known> readings = new HashMap<>();
+  private @Nullable Known last;
   private SchemaCodec.@Nullable Reading unregistered;
   private volatile @Nullable Framing framing;
 
-  private record Known(Format format, SchemaCodec.Reading reading) {}
+  private record Known(SchemaId id, Format format, SchemaCodec.Reading reading) {}
 
   SchemaFormat(RecordPart side, List<SqlType.Field> columns, SchemaSource schemas) {
     this.side = side;
@@ -74,8 +75,10 @@ final class SchemaFormat implements ColumnFormat {
               + side.format()
               + " does. Check the format.");
     }
-    Known schema = readings.computeIfAbsent(id, this::find);
-    return Framing.read(schema.reading, schema.format, side.subject(), bytes, headers);
+    if (last == null || !last.id.equals(id)) {
+      last = readings.computeIfAbsent(id, this::find);
+    }
+    return Framing.read(last.reading, last.format, side.subject(), bytes, headers);
   }
 
   private Known find(SchemaId id) {
@@ -84,7 +87,7 @@ final class SchemaFormat implements ColumnFormat {
       throw new TenonException(
           ErrorCode.INVALID_RECORD, "The Schema Registry has no schema with the " + id + ".");
     }
-    return new Known(codec.format(), codec.reading(side.type()));
+    return new Known(id, codec.format(), codec.reading(side.type()));
   }
 
   @Override

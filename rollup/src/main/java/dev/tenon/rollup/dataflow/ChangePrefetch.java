@@ -3,6 +3,7 @@ package dev.tenon.rollup.dataflow;
 import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.EncodedRow;
+import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.row.Tuple;
@@ -36,10 +37,10 @@ final class ChangePrefetch {
       Row row = newRowOf(group.first());
       sum +=
           row instanceof EncodedRow encoded
-              ? encoded.origin().input() + encoded.array().length
+              ? touch(encoded.origin()) + encoded.array().length
               : row instanceof DocumentRow record
-                  ? record.origin().input() + record.document().start()
-                  : row instanceof Tuple tuple ? tuple.origin().input() + tuple.values().length : 0;
+                  ? touch(record.origin()) + record.document().start()
+                  : row instanceof Tuple tuple ? touch(tuple.origin()) + tuple.values().length : 0;
     }
     for (KeyChanges group : keys) {
       Row row = newRowOf(group.first());
@@ -58,6 +59,11 @@ final class ChangePrefetch {
 
   private static @Nullable Row newRowOf(Change change) {
     return change.after() instanceof TableWrite write ? write.record() : change.after();
+  }
+
+  /** Both of its ends, which often lie in two cache lines. */
+  private static int touch(Origin origin) {
+    return origin.input() + origin.index();
   }
 
   private static int touch(Value value) {

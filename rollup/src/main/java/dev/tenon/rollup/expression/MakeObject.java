@@ -49,7 +49,7 @@ public record MakeObject(List<Part> parts) implements Expression {
     Value[] values = new Value[parts.size()];
     long bytes = 0;
     for (int i = 0; i < values.length; i++) {
-      values[i] = parts.get(i).value().evaluate(row);
+      values[i] = Expression.valueOf(parts.get(i).value(), row);
       bytes += Encoding.estimateBytes(values[i]);
       if (bytes > MOST_BYTES) {
         throw exceeded("larger than " + (Limits.ROW_BYTES >> 20) + " MiB");

@@ -84,8 +84,8 @@ public record Aggregate(
 
   /** Whether it only picks, lists or counts values, and so refuses none for its type. */
   public boolean takesAnyValues() {
-    return function.intake().equals(Intakes.ANY_VALUE)
-        || function.intake().equals(Intakes.RANKED_VALUE);
+    return function.intake().equals(PlainIntake.ANY_VALUE)
+        || function.intake().equals(PlainIntake.RANKED_VALUE);
   }
 
   /** Whether a row that comes several times counts as if it came once. */

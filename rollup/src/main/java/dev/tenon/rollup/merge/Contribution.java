@@ -6,6 +6,7 @@ import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.value.EncodedOrder;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Rank;
+import dev.tenon.rollup.data.value.RunningSum;
 import dev.tenon.rollup.data.value.SortOrder;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.data.value.ValueOrder;
@@ -25,8 +26,7 @@ public final class Contribution {
       new Codec<>() {
         @Override
         public void write(Contribution contribution, ByteWriter out) {
-          contribution.writeValue(out);
-          contribution.writeRank(out);
+          contribution.writeValueAndRank(out);
           contribution.writeOrigin(out);
         }
 
@@ -79,10 +79,9 @@ public final class Contribution {
     return new Contribution(array, start, rankStart, Encoding.skip(array, rankStart), null);
   }
 
-  /** Reads a rank and an origin. The rank stands in for the value. */
-  static Contribution readWithoutValue(ByteReader in) {
-    int rankStart = Encoding.pass(in);
-    return new Contribution(in.array(), rankStart, rankStart, Origin.pass(in), null);
+  /** A view of a rank and an origin. The rank stands in for the value. */
+  static Contribution withoutValueAt(byte[] array, int rankStart) {
+    return new Contribution(array, rankStart, rankStart, Encoding.skip(array, rankStart), null);
   }
 
   /** Reads a value, and a rank unless it is this one's, from the array that this was read from. */
@@ -109,6 +108,11 @@ public final class Contribution {
     return origin != null ? origin.input() : Origin.inputAt(array, originStart);
   }
 
+  /** As {@link RunningSum#addIfAlike}. */
+  boolean addValueIfAlike(RunningSum sum) {
+    return sum.addIfAlike(array, valueStart);
+  }
+
   Contribution copy() {
     return withValue(value());
   }
@@ -119,6 +123,16 @@ public final class Contribution {
 
   void writeValue(ByteWriter out) {
     Encoding.copy(array, valueStart, out);
+  }
+
+  void writeValueAndRank(ByteWriter out) {
+    int valueEnd = Encoding.skip(array, valueStart);
+    if (valueEnd == rankStart) {
+      out.writeBytes(array, valueStart, Encoding.skip(array, rankStart) - valueStart);
+    } else {
+      writeValue(out);
+      writeRank(out);
+    }
   }
 
   void writeRank(ByteWriter out) {
@@ -176,8 +190,12 @@ public final class Contribution {
   }
 
   static int compareOrigins(Contribution one, Contribution other) {
-    int order = Integer.compare(one.input(), other.input());
-    return order != 0 ? order : one.origin().compareTo(other.origin());
+    if (one.origin != null) {
+      return other.origin != null
+          ? one.origin.compareTo(other.origin)
+          : one.origin.compareTo(other.array, other.originStart);
+    }
+    return -other.origin().compareTo(one.array, one.originStart);
   }
 
   /** Earlier records first. Computed rows share an origin, so their values tell them apart. */

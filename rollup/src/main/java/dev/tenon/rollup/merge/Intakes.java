@@ -11,9 +11,6 @@ import java.util.function.Function;
 
 /** What a record's arguments contribute, for the functions that have no intake of their own. */
 final class Intakes {
-  static final MergeFunction.Intake ANY_VALUE = Intakes::anyValue;
-  static final MergeFunction.Intake RANKED_VALUE = Intakes::rankedValue;
-
   private Intakes() {}
 
   static void give(Value value, Value rank, ByteWriter out) {
@@ -21,34 +18,12 @@ final class Intakes {
     Encoding.write(rank, out);
   }
 
-  static void anyValue(Arguments arguments, ByteWriter out) {
-    giveUnlessMissing(arguments.get(0), out);
-  }
-
-  static void number(Arguments arguments, ByteWriter out) {
-    if (!arguments.get(0).isMissing()) {
-      give(arguments.number(0), Missing.ABSENT, out);
-    }
-  }
-
-  static void valueOrNull(Arguments arguments, ByteWriter out) {
-    if (arguments.get(0) != Missing.ABSENT) {
-      give(arguments.get(0), Missing.ABSENT, out);
-    }
-  }
-
   /** Null counts only if the last of the further arguments is FALSE. */
   static void valueOrWantedNull(Arguments arguments, ByteWriter out) {
     if (arguments.count() > 1 && arguments.get(arguments.count() - 1) == BooleanValue.FALSE) {
-      valueOrNull(arguments, out);
+      PlainIntake.VALUE_OR_NULL.contribute(arguments, out);
     } else {
-      anyValue(arguments, out);
-    }
-  }
-
-  static void rankedValue(Arguments arguments, ByteWriter out) {
-    if (arguments.get(0) != Missing.ABSENT && !arguments.get(1).isMissing()) {
-      give(arguments.get(0), arguments.get(1), out);
+      PlainIntake.ANY_VALUE.contribute(arguments, out);
     }
   }
 

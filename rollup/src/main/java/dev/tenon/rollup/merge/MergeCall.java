@@ -44,26 +44,36 @@ final class MergeCall {
     if (filter == null || filter.holds(row)) {
       Value first = Expression.valueOf(arguments[0], row);
       if (first != Missing.ABSENT || mayFailLater) {
-        Value[] values = new Value[arguments.length];
-        values[0] = first;
-        for (int i = 1; i < values.length; i++) {
-          values[i] = Expression.valueOf(arguments[i], row);
-        }
-        if (takes(first)) {
-          intake.contribute(new Arguments(name, values), out);
-        }
+        contribute(first, row, out);
       }
     }
     if (out.size() == start) {
-      Missing.ABSENT.writeTo(out);
-      Missing.ABSENT.writeTo(out);
+      Intakes.give(Missing.ABSENT, Missing.ABSENT, out);
     } else if (!orderBy.isEmpty()) {
       out.truncate(Encoding.skip(out.array(), start));
       int terms = Encoding.open(out, Encoding.ARRAY);
       for (int i = 0; i < orderBy.size(); i++) {
-        Encoding.write(Missing.orNull(orderBy.get(i).evaluate(row)), out);
+        Encoding.write(Missing.orNull(Expression.valueOf(orderBy.get(i), row)), out);
       }
       Encoding.close(out, terms);
+    }
+  }
+
+  private void contribute(Value first, Row row, ByteWriter out) {
+    if (intake instanceof PlainIntake plain && arguments.length == plain.argumentCount()) {
+      Value rank = arguments.length == 1 ? Missing.ABSENT : Expression.valueOf(arguments[1], row);
+      if (takes(first)) {
+        plain.contribute(name, first, rank, out);
+      }
+      return;
+    }
+    Value[] values = new Value[arguments.length];
+    values[0] = first;
+    for (int i = 1; i < values.length; i++) {
+      values[i] = Expression.valueOf(arguments[i], row);
+    }
+    if (takes(first)) {
+      intake.contribute(new Arguments(name, values), out);
     }
   }
 

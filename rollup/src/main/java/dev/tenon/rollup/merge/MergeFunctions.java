@@ -34,14 +34,14 @@ public final class MergeFunctions {
               "ARBITRARY(x)",
               "A value that is not null, if there is one; always the same for the same records.",
               AS_ARGUMENT,
-              Intakes.ANY_VALUE,
+              PlainIntake.ANY_VALUE,
               picking(Preference.GREATEST_VALUE),
               STAR),
           define(
               "MAX_BY(x, by)",
               "x where by is greatest. An absent x or a null by does not compete; a null x does.",
               AS_ARGUMENT,
-              Intakes.RANKED_VALUE,
+              PlainIntake.RANKED_VALUE,
               picking(Preference.GREATEST_RANK),
               STAR,
               IGNORE_NULLS),
@@ -49,7 +49,7 @@ public final class MergeFunctions {
               "MIN_BY(x, by)",
               "x where by is least. An absent x or a null by does not compete; a null x does.",
               AS_ARGUMENT,
-              Intakes.RANKED_VALUE,
+              PlainIntake.RANKED_VALUE,
               picking(Preference.LEAST_RANK),
               STAR,
               IGNORE_NULLS),
@@ -57,14 +57,14 @@ public final class MergeFunctions {
               "MAX(x)",
               "The greatest value.",
               AS_ARGUMENT,
-              Intakes.ANY_VALUE,
+              PlainIntake.ANY_VALUE,
               picking(Preference.GREATEST_VALUE),
               DISTINCT),
           define(
               "MIN(x)",
               "The least value.",
               AS_ARGUMENT,
-              Intakes.ANY_VALUE,
+              PlainIntake.ANY_VALUE,
               picking(Preference.LEAST_VALUE),
               DISTINCT),
           define(
@@ -75,7 +75,7 @@ public final class MergeFunctions {
                   .finishedInKsqlDb(
                       "The sum, in the type of `x`, so integers wrap; 0 if there is no number.",
                       TypedSums::sum),
-              Intakes::number,
+              PlainIntake.NUMBER,
               (modifiers, pages) -> new Sum(false),
               DISTINCT),
           define(
@@ -86,14 +86,14 @@ public final class MergeFunctions {
                   .finishedInKsqlDb(
                       "The mean, as a `DOUBLE`; 0 if there is no number.",
                       (mean, type) -> TypedSums.mean(mean)),
-              Intakes::number,
+              PlainIntake.NUMBER,
               (modifiers, pages) -> new Sum(true),
               DISTINCT),
           define(
               "COUNT(x)",
               "How many values are not null. COUNT(*) counts records.",
               gives(Simple.BIGINT),
-              Intakes.ANY_VALUE,
+              PlainIntake.ANY_VALUE,
               (modifiers, pages) -> new Count(),
               DISTINCT),
           define(
@@ -126,7 +126,7 @@ public final class MergeFunctions {
               "ARRAY_AGG(x)",
               "The values that are not null, as an array. Takes ORDER BY and LIMIT.",
               ARRAY_OF_ARGUMENT,
-              Intakes.ANY_VALUE,
+              PlainIntake.ANY_VALUE,
               ArrayAgg::new,
               DISTINCT,
               IGNORE_NULLS,
@@ -149,14 +149,14 @@ public final class MergeFunctions {
                   "COLLECT_LIST(x)",
                   "The values in order of arrival, nulls included.",
                   ARRAY_OF_ARGUMENT.keepingNulls(),
-                  Intakes::valueOrNull,
+                  PlainIntake.VALUE_OR_NULL,
                   (modifiers, pages) -> ArrayAgg.first(Modifiers.NO_LIMIT, pages))
               .with(ArrivalOrder.Use.BY_VALUE),
           define(
                   "COLLECT_SET(x)",
                   "The different values in order of first arrival, null included.",
                   ARRAY_OF_ARGUMENT.keepingNulls(),
-                  Intakes::valueOrNull,
+                  PlainIntake.VALUE_OR_NULL,
                   MergeFunctions::collectingSet)
               .with(ArrivalOrder.Use.BY_VALUE),
           byOffset("EARLIEST", "first", Preference.LEAST_RANK, ArrayAgg::first),
@@ -172,7 +172,7 @@ public final class MergeFunctions {
                   "TOPKDISTINCT(x, k)",
                   "The k greatest different values, greatest first.",
                   ARRAY_OF_ARGUMENT,
-                  Intakes.ANY_VALUE,
+                  PlainIntake.ANY_VALUE,
                   (modifiers, pages) -> new TopDistinct(modifiers.limit(), pages))
               .with(SizeArgument.LAST),
           define(
@@ -191,7 +191,7 @@ public final class MergeFunctions {
               "STDDEV_SAMPLE(x)",
               "The sample standard deviation; 0 for fewer than two numbers.",
               gives(Simple.DOUBLE).fromNumbers(),
-              Intakes::number,
+              PlainIntake.NUMBER,
               (modifiers, pages) -> new Moments(Moments.Statistic.DEVIATION)),
           define(
               "STDDEV_SAMP(x)",
@@ -201,7 +201,7 @@ public final class MergeFunctions {
                   .accumulatedInKsqlDb(
                       "The sample variance: the square of STDDEV_SAMPLE.",
                       (modifiers, pages) -> new Moments(Moments.Statistic.VARIANCE)),
-              Intakes::number,
+              PlainIntake.NUMBER,
               (modifiers, pages) -> new Moments(Moments.Statistic.DEVIATION)),
           define(
               "CORRELATION(x, y)",
@@ -216,7 +216,7 @@ public final class MergeFunctions {
           "SINGLE_VALUE(x)",
           "The value in the key's one row, if it has one.",
           AS_ARGUMENT,
-          Intakes.ANY_VALUE,
+          PlainIntake.ANY_VALUE,
           (modifiers, pages) -> new SingleValue());
 
   private static final MergeFunction IF_NO_ROWS =
@@ -224,7 +224,7 @@ public final class MergeFunctions {
           "IF_NO_ROWS(x)",
           "The constant x while there is no row, and otherwise null.",
           AS_ARGUMENT,
-          Intakes.ANY_VALUE,
+          PlainIntake.ANY_VALUE,
           new IfNoRows(Missing.NULL));
 
   /** A record, so that one statement's plans are equal. */

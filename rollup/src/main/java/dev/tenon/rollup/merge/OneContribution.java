@@ -79,9 +79,10 @@ abstract class OneContribution implements Accumulator {
             ? WHOLE
             : held.hasRankOf(previous) ? VALUE : VALUE_AND_RANK;
     out.writeByte(form);
-    held.writeValue(out);
-    if (form != VALUE) {
-      held.writeRank(out);
+    if (form == VALUE) {
+      held.writeValue(out);
+    } else {
+      held.writeValueAndRank(out);
     }
     if (form == WHOLE) {
       held.writeOrigin(out);

@@ -6,16 +6,13 @@ import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Encoding;
-import dev.tenon.rollup.data.value.FieldFilter;
 import dev.tenon.rollup.data.value.FieldIndex;
 import dev.tenon.rollup.data.value.FieldName;
-import dev.tenon.rollup.data.value.FieldNames;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.PackedFields;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.state.Pages;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +29,20 @@ import org.jspecify.annotations.Nullable;
  * In format 1 the fields are an object, whose first byte is even.
  */
 final class PickFields implements Accumulator.Selecting {
-  /**
-   * @param fields as {@link FieldNames} packs them
-   * @param record of which only the rank and the origin count
-   */
-  private record Layer(BytesValue fields, Contribution record) {}
+  /** Beyond this, the layers that were replaced are left to the collector. */
+  private static final int MOST_DRAFT_BYTES = 16 << 10;
+
+  /** A view of a layer's bytes, after its size. */
+  private record Layer(byte[] array, int start, int rankStart, int end) {
+    BytesValue fields() {
+      return new BytesValue(array, start, rankStart);
+    }
+
+    /** Only its rank and its origin count. */
+    Contribution record() {
+      return Contribution.withoutValueAt(array, rankStart);
+    }
+  }
 
   private final Preference preference;
   private final boolean nullsLose;
@@ -44,11 +50,10 @@ final class PickFields implements Accumulator.Selecting {
   private final List<Layer> layers = new ArrayList<>();
   private final PackedFields field = new PackedFields();
 
-  // These describe the record being added. A reader never adds, so the index is made on demand.
+  // These serve the record being added. A reader never adds, so they are made on demand.
   private @Nullable FieldIndex newFields;
-  private final BitSet beaten = new BitSet();
+  private @Nullable ByteWriter drafts;
   private int unmet;
-
   private @Nullable Document withUnknownNames;
 
   PickFields(Preference preference, boolean nullsLose, Pages pages) {
@@ -67,47 +72,42 @@ final class PickFields implements Accumulator.Selecting {
     if (!newFields.knowsAllNames() && pages.isStored()) {
       withUnknownNames = document;
     }
-    beaten.clear();
-    int place = 0;
-    // A name is in one layer at most, so the search ends when all have been met. Most are in the
-    // layer of the record's own input.
+    // A group that stays in memory is never reset, and must keep no more than its layers.
+    if (drafts == null || !pages.isStored() || drafts.size() > MOST_DRAFT_BYTES) {
+      drafts = new ByteWriter(document.byteCount());
+    }
+    // A name is in one layer at most, so the search ends when all have been met.
     unmet = newFields.size();
-    int input = record.input();
-    for (int round = 0; round < 2; round++) {
-      for (int i = layers.size() - 1; i >= 0; i--) {
-        Layer layer = layers.get(i);
-        if ((layer.record.input() == input) == (round == 0)) {
-          int byOrigin = Contribution.compareOrigins(layer.record, record);
-          BytesValue survivors = contest(layer, record, byOrigin != 0, newFields);
-          if (survivors.isEmpty()) {
-            layers.remove(i);
-            continue;
-          }
-          if (survivors.byteCount() != layer.fields.byteCount()) {
-            layers.set(i, new Layer(survivors, layer.record));
-          }
-          place += byOrigin <= 0 ? 1 : 0;
-        }
+    int place = 0;
+    for (int i = layers.size() - 1; i >= 0; i--) {
+      Layer layer = layers.get(i);
+      int byOrigin = Contribution.compareOrigins(layer.record(), record);
+      Layer survivors =
+          unmet == 0 ? layer : contest(layer, record, byOrigin != 0, newFields, drafts);
+      if (survivors.start == survivors.rankStart) {
+        layers.remove(i);
+      } else {
+        layers.set(i, survivors);
+        place += byOrigin <= 0 ? 1 : 0;
       }
     }
-    BytesValue winners = newFields.without(beaten);
+    int start = drafts.size();
+    newFields.packRest(drafts);
     // An empty record stays until another comes, so that the result is {} rather than null.
-    if (!winners.isEmpty() || layers.isEmpty()) {
-      layers.add(place, new Layer(winners, record));
+    if (drafts.size() > start || layers.isEmpty()) {
+      layers.add(place, finish(drafts, start, record));
     }
   }
 
-  /** The layer's fields that outlast {@code record}. Notes those of the record that lose. */
-  private BytesValue contest(
-      Layer layer, Contribution record, boolean originsDiffer, FieldIndex index) {
-    if (unmet == 0) {
-      return layer.fields;
-    }
+  /** The layer's fields that outlast {@code record}. Drops those of the record that lose. */
+  private Layer contest(
+      Layer layer, Contribution record, boolean originsDiffer, FieldIndex index, ByteWriter out) {
     // Usually the two records' ranks and origins decide every field, so values are not compared.
     boolean settled = preference.isByRank() && originsDiffer;
-    boolean layerWins = settled && preference.compare(layer.record, record) < 0;
-    FieldFilter survivors = new FieldFilter(layer.fields);
-    for (field.moveTo(layer.fields); unmet > 0 && field.next(); ) {
+    boolean layerWins = settled && preference.compare(layer.record(), record) < 0;
+    int start = out.size();
+    int uncopied = layer.start;
+    for (field.moveTo(layer.array, layer.start, layer.rankStart); unmet > 0 && field.next(); ) {
       int rival = index.find(field);
       if (rival < 0) {
         continue;
@@ -117,20 +117,35 @@ final class PickFields implements Accumulator.Selecting {
       if (nullsLose && field.isNull() != index.isNull(rival)) {
         stays = index.isNull(rival);
       } else if (!settled) {
-        Contribution held = layer.record.withValue(field.value());
+        Contribution held = layer.record().withValue(field.value());
         stays = preference.compare(held, record.withValue(index.value(rival))) <= 0;
       }
       if (stays) {
-        beaten.set(rival);
+        index.drop(rival);
       } else {
-        survivors.drop(field);
+        if (uncopied < field.start()) {
+          out.writeBytes(layer.array, uncopied, field.start() - uncopied);
+        }
+        uncopied = field.end();
       }
     }
-    return survivors.rest();
+    if (out.size() == start) {
+      return new Layer(layer.array, uncopied, layer.rankStart, layer.end);
+    }
+    out.writeBytes(layer.array, uncopied, layer.end - uncopied);
+    return new Layer(out.array(), start, out.size() - (layer.end - layer.rankStart), out.size());
+  }
+
+  /** Makes a layer of the fields that were written from {@code start} on. */
+  private static Layer finish(ByteWriter out, int start, Contribution record) {
+    int rankStart = out.size();
+    record.writeRank(out);
+    record.writeOrigin(out);
+    return new Layer(out.array(), start, rankStart, out.size());
   }
 
   private Document fieldsOf(Layer layer) {
-    return pages.fieldNames().unpack(layer.fields);
+    return pages.fieldNames().unpack(layer.fields());
   }
 
   @Override
@@ -139,7 +154,7 @@ final class PickFields implements Accumulator.Selecting {
       return Missing.NULL;
     }
     List<BytesValue> parts = new ArrayList<>(layers.size());
-    layers.forEach(layer -> parts.add(layer.fields));
+    layers.forEach(layer -> parts.add(layer.fields()));
     return pages.fieldNames().unpack(parts);
   }
 
@@ -148,7 +163,7 @@ final class PickFields implements Accumulator.Selecting {
     List<Origin> origins =
         layers.stream()
             .filter(layer -> name == null || fieldsOf(layer).get(name) != Missing.ABSENT)
-            .map(layer -> layer.record.origin())
+            .map(layer -> layer.record().origin())
             .toList();
     return origins.stream().map(Origin::input).distinct().count() == 1 ? origins.get(0) : null;
   }
@@ -157,7 +172,7 @@ final class PickFields implements Accumulator.Selecting {
   public long resultBytes() {
     long bytes = 0;
     for (int i = 0; i < layers.size(); i++) {
-      bytes += layers.get(i).fields.byteCount() + layers.get(i).record.rankBytes();
+      bytes += layers.get(i).fields().byteCount() + layers.get(i).record().rankBytes();
     }
     return bytes;
   }
@@ -166,7 +181,7 @@ final class PickFields implements Accumulator.Selecting {
   public int fieldCount() {
     int count = 0;
     for (Layer layer : layers) {
-      for (field.moveTo(layer.fields); field.next(); ) {
+      for (field.moveTo(layer.fields()); field.next(); ) {
         count++;
       }
     }
@@ -175,7 +190,7 @@ final class PickFields implements Accumulator.Selecting {
 
   @Override
   public Iterable<Contribution> kept() {
-    return layers.stream().map(layer -> layer.record.withValue(fieldsOf(layer))).toList();
+    return layers.stream().map(layer -> layer.record().withValue(fieldsOf(layer))).toList();
   }
 
   @Override
@@ -186,6 +201,9 @@ final class PickFields implements Accumulator.Selecting {
   @Override
   public void reset() {
     layers.clear();
+    if (drafts != null) {
+      drafts.clear();
+    }
     withUnknownNames = null;
   }
 
@@ -193,30 +211,33 @@ final class PickFields implements Accumulator.Selecting {
   public void load(ByteReader in) {
     reset();
     for (int left = in.readCount(); left > 0; left--) {
-      layers.add(new Layer(readFields(in), Contribution.readWithoutValue(in)));
+      layers.add(in.array()[in.position()] == Encoding.OBJECT ? readFormat1(in) : read(in));
     }
   }
 
-  private BytesValue readFields(ByteReader in) {
-    if (in.array()[in.position()] == Encoding.OBJECT) {
-      ByteWriter packed = new ByteWriter();
-      var unused = pages.fieldNames().pack((Document) Encoding.read(in), packed);
-      return new BytesValue(packed.array(), 0, packed.size());
-    }
+  private static Layer read(ByteReader in) {
     int size = in.readCount() / 2;
     in.skip(size);
-    return new BytesValue(in.array(), in.position() - size, in.position());
+    int rankStart = Encoding.pass(in);
+    Origin.pass(in);
+    return new Layer(in.array(), rankStart - size, rankStart, in.position());
+  }
+
+  private Layer readFormat1(ByteReader in) {
+    ByteWriter packed = new ByteWriter();
+    var unused = pages.fieldNames().pack((Document) Encoding.read(in), packed);
+    Contribution record = Contribution.withoutValueAt(in.array(), Encoding.pass(in));
+    Origin.pass(in);
+    return finish(packed, 0, record);
   }
 
   @Override
   public void store(ByteWriter out) {
     out.writeVarint(layers.size());
     for (int i = 0; i < layers.size(); i++) {
-      BytesValue fields = layers.get(i).fields;
-      out.writeVarint(2L * fields.byteCount() + 1);
-      out.writeBytes(fields.array(), fields.start(), fields.byteCount());
-      layers.get(i).record.writeRank(out);
-      layers.get(i).record.writeOrigin(out);
+      Layer layer = layers.get(i);
+      out.writeVarint(2L * (layer.rankStart - layer.start) + 1);
+      out.writeBytes(layer.array, layer.start, layer.end - layer.start);
     }
     if (withUnknownNames != null) {
       pages.noteFieldNames(withUnknownNames);

@@ -3,13 +3,13 @@ package dev.tenon.rollup.merge;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.value.DecimalValue;
-import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.FloatValue;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.NumberValue;
 import dev.tenon.rollup.data.value.Numbers;
+import dev.tenon.rollup.data.value.RunningSum;
 import dev.tenon.rollup.data.value.Value;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -25,10 +25,9 @@ import java.math.MathContext;
  * NaN counts as one infinity of each sign.
  */
 final class Sum implements Accumulator.Reversible {
-  private static final IntValue ZERO = new IntValue(0);
 
   private final boolean averages;
-  private NumberValue total = ZERO;
+  private final RunningSum total = new RunningSum();
   private long count;
   private long decimals;
   private long floats;
@@ -41,20 +40,25 @@ final class Sum implements Accumulator.Reversible {
 
   @Override
   public void add(Contribution contribution) {
-    apply((NumberValue) contribution.value(), 1);
+    if (contribution.addValueIfAlike(total)) {
+      count++;
+      decimals += total.hasDecimalPlaces() ? 1 : 0;
+    } else {
+      apply((NumberValue) contribution.value(), 1);
+    }
   }
 
   @Override
   public void retract(Contribution contribution) {
     apply((NumberValue) contribution.value(), -1);
     // The scale is trimmed, or a retracted value's decimal places would stay in the result.
-    total = (NumberValue) Key.canonical(total);
+    total.set((NumberValue) Key.canonical(total.get()));
   }
 
   @Override
   public void absorb(Accumulator other) {
     Sum sum = (Sum) other;
-    total = Numbers.add(total, sum.total);
+    total.add(sum.total.get());
     count += sum.count;
     decimals += sum.decimals;
     floats += sum.floats;
@@ -68,7 +72,7 @@ final class Sum implements Accumulator.Reversible {
     floats += number instanceof FloatValue ? sign : 0;
     if (number.isFinite()) {
       NumberValue exact = number instanceof FloatValue inexact ? inexact.toExact() : number;
-      total = Numbers.add(total, sign > 0 ? exact : Numbers.negate(exact));
+      total.add(sign > 0 ? exact : Numbers.negate(exact));
     } else {
       positiveInfinities += number.toDouble() < 0 ? 0 : sign;
       negativeInfinities += number.toDouble() > 0 ? 0 : sign;
@@ -85,22 +89,23 @@ final class Sum implements Accumulator.Reversible {
           (positiveInfinities > 0 ? Double.POSITIVE_INFINITY : 0)
               + (negativeInfinities > 0 ? Double.NEGATIVE_INFINITY : 0));
     }
+    NumberValue sum = total.get();
     if (averages) {
-      BigDecimal mean = total.toDecimal().divide(BigDecimal.valueOf(count), MathContext.DECIMAL128);
+      BigDecimal mean = sum.toDecimal().divide(BigDecimal.valueOf(count), MathContext.DECIMAL128);
       return new FloatValue(mean.doubleValue());
     }
     if (floats > 0) {
-      return new FloatValue(total.toDouble());
+      return new FloatValue(sum.toDouble());
     }
     // A sum of decimals stays a decimal, or dividing it would truncate.
-    return decimals > 0 && total instanceof IntValue
-        ? new DecimalValue(total.toDecimal().setScale(1))
-        : total;
+    return decimals > 0 && sum instanceof IntValue
+        ? new DecimalValue(sum.toDecimal().setScale(1))
+        : sum;
   }
 
   @Override
   public void reset() {
-    total = ZERO;
+    total.reset();
     count = 0;
     decimals = 0;
     floats = 0;
@@ -111,7 +116,7 @@ final class Sum implements Accumulator.Reversible {
   @Override
   public void load(ByteReader in) {
     count = in.readVarint();
-    total = (NumberValue) Encoding.read(in);
+    total.load(in);
     decimals = in.readVarint();
     floats = in.readVarint();
     positiveInfinities = floats == 0 ? 0 : in.readVarint();
@@ -121,7 +126,7 @@ final class Sum implements Accumulator.Reversible {
   @Override
   public void store(ByteWriter out) {
     out.writeVarint(count);
-    Encoding.write(total, out);
+    total.store(out);
     out.writeVarint(decimals);
     out.writeVarint(floats);
     if (floats != 0) {

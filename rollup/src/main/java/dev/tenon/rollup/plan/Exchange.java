@@ -3,6 +3,7 @@ package dev.tenon.rollup.plan;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.Limits;
 import dev.tenon.rollup.data.error.TenonException;
+import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.value.BooleanValue;
 import dev.tenon.rollup.data.value.Key;
@@ -68,6 +69,13 @@ public record Exchange(Plan input, Keying keying) {
   private record LeadingSlots(List<String> keyColumns) implements Keying {
     @Override
     public Key keyOf(Row row) {
+      Key plain =
+          keyColumns.size() == 1 && row instanceof EncodedRow encoded
+              ? Key.ofPlain(encoded.array(), 0)
+              : null;
+      if (plain != null) {
+        return plain;
+      }
       Value[] parts = leadingSlots(row, keyColumns.size());
       for (Value part : parts) {
         if (part != Missing.ABSENT) {

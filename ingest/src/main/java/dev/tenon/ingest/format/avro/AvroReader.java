@@ -1,26 +1,31 @@
 package dev.tenon.ingest.format.avro;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tenon.ingest.format.codec.LogicalTypes;
 import dev.tenon.ingest.format.codec.SchemaCodec;
 import dev.tenon.ingest.format.codec.SchemaValues;
+import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.bytes.PackedBytes;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.Limits;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.data.json.Json;
 import dev.tenon.rollup.data.type.SqlType;
-import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.BooleanValue;
-import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Document;
-import dev.tenon.rollup.data.value.FieldName;
+import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.FloatValue;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Missing;
+import dev.tenon.rollup.data.value.Span;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.TimestampValue;
+import dev.tenon.rollup.data.value.Utf8;
 import dev.tenon.rollup.data.value.Value;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +40,7 @@ import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Avro straight into values, through steps that are put together once for the schema. */
+/** Encodes Avro as it reads it, through steps that are put together once for the schema. */
 final class AvroReader implements SchemaCodec.Reading {
   private static final Set<SqlType> NUMBERS =
       Set.of(SqlType.Simple.INTEGER, SqlType.Simple.BIGINT, SqlType.Simple.DOUBLE);
@@ -44,14 +49,16 @@ final class AvroReader implements SchemaCodec.Reading {
 
   private final Map<List<Object>, Step> records = new HashMap<>();
   private final Step root;
+  private final ByteWriter out = new ByteWriter();
   private BinaryDecoder in = DecoderFactory.get().binaryDecoder(new byte[0], null);
   private int depth;
 
   /** A few bytes can spell a billion nulls, so what they come to is counted as it is read. */
   private long roomBytes;
 
+  /** Reads one value and encodes it. */
   private interface Step {
-    Value read() throws IOException;
+    void read() throws IOException;
   }
 
   AvroReader(Schema schema, SqlType wanted) {
@@ -64,12 +71,14 @@ final class AvroReader implements SchemaCodec.Reading {
     depth = 0;
     roomBytes = Limits.ROW_BYTES;
     try {
-      Value value = root.read();
+      root.read();
       if (in.isEnd()) {
-        return value;
+        return Encoding.valueAt(out.toByteArray(), 0);
       }
     } catch (IOException | AvroRuntimeException | UnsupportedOperationException malformed) {
       throw malformed();
+    } finally {
+      out.clear();
     }
     throw malformed();
   }
@@ -77,7 +86,7 @@ final class AvroReader implements SchemaCodec.Reading {
   private Step step(Schema schema, SqlType wanted) {
     Step physical = physical(schema, wanted);
     UnaryOperator<Value> logical = wantsPhysical(schema, wanted) ? null : logical(schema, wanted);
-    return logical == null ? physical : () -> logical.apply(physical.read());
+    return logical == null ? physical : () -> logical.apply(valueOf(physical)).writeTo(out);
   }
 
   /** A BIGINT column gets a time's own number, in whatever unit that is. */
@@ -121,15 +130,15 @@ final class AvroReader implements SchemaCodec.Reading {
 
   private Step physical(Schema schema, SqlType wanted) {
     return switch (schema.getType()) {
-      case NULL -> () -> Missing.NULL;
-      case BOOLEAN -> () -> BooleanValue.of(in.readBoolean());
-      case INT -> () -> new IntValue(in.readInt());
-      case LONG -> () -> new IntValue(in.readLong());
-      case FLOAT -> () -> new FloatValue(in.readFloat());
-      case DOUBLE -> () -> new FloatValue(in.readDouble());
+      case NULL -> () -> Missing.NULL.writeTo(out);
+      case BOOLEAN -> () -> BooleanValue.of(in.readBoolean()).writeTo(out);
+      case INT -> () -> Encoding.writeInt(out, in.readInt());
+      case LONG -> () -> Encoding.writeInt(out, in.readLong());
+      case FLOAT -> () -> new FloatValue(in.readFloat()).writeTo(out);
+      case DOUBLE -> () -> new FloatValue(in.readDouble()).writeTo(out);
       case STRING -> this::text;
-      case BYTES -> () -> BytesValue.of(bytes(in.readLong()));
-      case FIXED -> () -> BytesValue.of(bytes(schema.getFixedSize()));
+      case BYTES -> () -> bytes(in.readLong());
+      case FIXED -> () -> bytes(schema.getFixedSize());
       case ENUM ->
           choice(
               schema.getEnumSymbols().stream()
@@ -148,6 +157,18 @@ final class AvroReader implements SchemaCodec.Reading {
     };
   }
 
+  /** What a step reads, taken back out of the output. */
+  private Value valueOf(Step step) throws IOException {
+    int start = out.size();
+    step.read();
+    Value value = Encoding.valueAt(out.array(), start);
+    if (value instanceof Span) {
+      value = Encoding.valueAt(Arrays.copyOfRange(out.array(), start, out.size()), 0);
+    }
+    out.truncate(start);
+    return value;
+  }
+
   /** The branch's own value, or a struct with a field for each branch if that is what is wanted. */
   private Step union(Schema schema, SqlType wanted) {
     List<Schema> branches = AvroTypes.branches(schema);
@@ -158,7 +179,8 @@ final class AvroReader implements SchemaCodec.Reading {
     for (Schema branch : schema.getTypes()) {
       if (isTagged && branches.contains(branch)) {
         Step value = step(branch, field(wanted, branch.getName()));
-        steps.add(() -> Document.builder().add(branch.getName(), value.read()).build());
+        steps.add(
+            () -> Document.builder().add(branch.getName(), valueOf(value)).build().writeTo(out));
       } else {
         steps.add(step(branch, wanted));
       }
@@ -172,7 +194,7 @@ final class AvroReader implements SchemaCodec.Reading {
       if (index < 0 || index >= steps.size()) {
         throw malformed();
       }
-      return steps.get(index).read();
+      steps.get(index).read();
     };
   }
 
@@ -182,85 +204,96 @@ final class AvroReader implements SchemaCodec.Reading {
     if (known != null) {
       return known;
     }
-    List<FieldName> names = schema.getFields().stream().map(it -> FieldName.of(it.name())).toList();
-    int nameBytes = schema.getFields().stream().mapToInt(it -> it.name().length() + 2).sum();
-    List<Step> fields = new ArrayList<>();
+    PackedBytes[] names =
+        schema.getFields().stream()
+            .map(it -> PackedBytes.sized(it.name().getBytes(UTF_8)))
+            .toArray(PackedBytes[]::new);
+    int nameBytes = Arrays.stream(names).mapToInt(name -> name.byteCount() + 1).sum();
+    Step[] fields = new Step[names.length];
     Step record =
-        nested(
-            () -> {
-              spend(nameBytes);
-              Document.Builder object = Document.builder();
-              for (int i = 0; i < fields.size(); i++) {
-                object.add(names.get(i), fields.get(i).read());
-              }
-              return object.build();
-            });
+        () -> {
+          descend();
+          spend(nameBytes);
+          int start = Encoding.open(out, Encoding.OBJECT);
+          for (int i = 0; i < fields.length; i++) {
+            names[i].writeTo(out);
+            fields[i].read();
+          }
+          Encoding.close(out, start);
+          depth--;
+        };
     // Known before its fields are, since they may hold it again.
     records.put(identity, record);
-    schema.getFields().forEach(it -> fields.add(step(it.schema(), field(wanted, it.name()))));
+    schema
+        .getFields()
+        .forEach(it -> fields[it.pos()] = step(it.schema(), field(wanted, it.name())));
     return record;
   }
 
   private Step array(Step element) {
-    return nested(
-        () -> {
-          List<Value> elements = new ArrayList<>();
-          for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
-            spendItems(count);
-            for (long i = 0; i < count; i++) {
-              elements.add(element.read());
-            }
-          }
-          return ArrayValue.of(elements);
-        });
-  }
-
-  private Step map(Step key, Step value) {
-    return nested(
-        () -> {
-          Map<String, Value> entries = new LinkedHashMap<>();
-          for (long count = in.readMapStart(); count > 0; count = in.mapNext()) {
-            spendItems(count);
-            for (long i = 0; i < count; i++) {
-              entries.put(Json.asText(key.read()).toString(), value.read());
-            }
-          }
-          return Document.of(entries);
-        });
-  }
-
-  private Step nested(Step inner) {
     return () -> {
-      if (++depth > Limits.NESTING_DEPTH) {
-        throw new TenonException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "The record is nested more than " + Limits.NESTING_DEPTH + " deep.");
+      descend();
+      int start = Encoding.open(out, Encoding.ARRAY);
+      for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
+        spendItems(count);
+        for (long i = 0; i < count; i++) {
+          element.read();
+        }
       }
-      Value value = inner.read();
+      Encoding.close(out, start);
       depth--;
-      return value;
     };
   }
 
-  private Value text() throws IOException {
-    if (TextValue.orBytes(bytes(in.readLong())) instanceof TextValue text) {
-      return text;
-    }
-    throw SchemaValues.invalid("A string in the record is not UTF-8.");
+  private Step map(Step key, Step value) {
+    return () -> {
+      descend();
+      Map<String, Value> entries = new LinkedHashMap<>();
+      for (long count = in.readMapStart(); count > 0; count = in.mapNext()) {
+        spendItems(count);
+        for (long i = 0; i < count; i++) {
+          entries.put(Json.asText(valueOf(key)).toString(), valueOf(value));
+        }
+      }
+      Document.of(entries).writeTo(out);
+      depth--;
+    };
   }
 
-  private byte[] bytes(long length) throws IOException {
+  private void descend() {
+    if (++depth > Limits.NESTING_DEPTH) {
+      throw new TenonException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The record is nested more than " + Limits.NESTING_DEPTH + " deep.");
+    }
+  }
+
+  private void text() throws IOException {
+    int start = Encoding.openText(out);
+    copy(in.readLong());
+    if (!Utf8.isValid(out.array(), start + 1, out.size())) {
+      throw SchemaValues.invalid("A string in the record is not UTF-8.");
+    }
+    Encoding.closeText(out, start);
+  }
+
+  private void bytes(long length) throws IOException {
+    int start = Encoding.open(out, Encoding.BYTES);
+    copy(length);
+    Encoding.close(out, start);
+  }
+
+  private void copy(long length) throws IOException {
     if (length < 0 || length > in.inputStream().available()) {
       throw malformed();
     }
-    byte[] bytes = new byte[(int) length];
-    in.readFixed(bytes);
-    return bytes;
+    in.readFixed(out.arrayWithRoom((int) length), out.size(), (int) length);
+    out.truncate(out.size() + (int) length);
   }
 
-  private Value counted(TextValue symbol) {
+  private void counted(TextValue symbol) {
     spend(symbol.byteCount());
-    return symbol;
+    symbol.writeTo(out);
   }
 
   private void spendItems(long count) {

@@ -4,6 +4,7 @@ import dev.tenon.ingest.format.codec.SchemaCodec;
 import dev.tenon.ingest.format.registry.SchemaId;
 import dev.tenon.ingest.source.Message;
 import dev.tenon.rollup.api.Subjects;
+import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.Value;
@@ -45,6 +46,11 @@ public record Framing(int id, SchemaCodec codec) {
     }
     int number = numberIn(header != null ? header : bytes);
     return number == NO_ID ? null : new SchemaId(subject, number);
+  }
+
+  /** Whether both start with the same id, or with none. */
+  static boolean startAlike(byte @Nullable [] one, byte @Nullable [] other) {
+    return (one == null ? NO_ID : numberIn(one)) == (other == null ? NO_ID : numberIn(other));
   }
 
   /** Reads bytes for which {@link #idOf} has named a schema, in that schema's format. */
@@ -96,7 +102,7 @@ public record Framing(int id, SchemaCodec codec) {
   private static int numberIn(byte[] bytes) {
     return bytes.length < NUMBER_BYTES || bytes[0] != 0
         ? NO_ID
-        : Math.max(NO_ID, ByteBuffer.wrap(bytes).getInt(1));
+        : Math.max(NO_ID, Integer.reverseBytes(ByteReader.intAt(bytes, 1)));
   }
 
   public byte[] write(Value value) {

@@ -47,11 +47,23 @@ public record InputSubjects(
 
   public Set<SchemaId> idsIn(List<Message> messages) {
     Set<SchemaId> ids = new LinkedHashSet<>();
+    Message previous = null;
     for (Message message : messages) {
-      add(keySubject, message.key(), message, ids);
-      add(valueSubject, message.value(), message, ids);
+      if (previous == null || !isFramedAlike(message, previous)) {
+        add(keySubject, message.key(), message, ids);
+        add(valueSubject, message.value(), message, ids);
+        previous = message;
+      }
     }
     return ids;
+  }
+
+  /** Nearly all messages name the schemas that the last one did. */
+  private boolean isFramedAlike(Message one, Message other) {
+    return one.headers().isEmpty()
+        && other.headers().isEmpty()
+        && (keySubject == null || Framing.startAlike(one.key(), other.key()))
+        && (valueSubject == null || Framing.startAlike(one.value(), other.value()));
   }
 
   private static void add(

@@ -31,7 +31,7 @@ final class PercentEncoding {
       }
     }
     // The unused bytes are zeros, which neither spoil UTF-8 nor complete it.
-    if (!Utf8.isValid(bytes)) {
+    if (!Utf8.isValid(bytes, 0, bytes.length)) {
       throw HttpErrors.invalid("The URL is not percent-encoded UTF-8.");
     }
     return new TextValue(bytes, 0, size);

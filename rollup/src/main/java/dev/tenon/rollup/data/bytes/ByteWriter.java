@@ -12,6 +12,7 @@ public final class ByteWriter {
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  private static final long HIGH_BITS = 0x8080808080808080L;
   private static final int LARGEST_ARRAY_KEPT = 64 << 10;
 
   /** From this size on, unused room matters more to the heap than copying does to the time. */
@@ -80,6 +81,13 @@ public final class ByteWriter {
     size += Integer.BYTES;
   }
 
+  /** Moves the bytes from {@code position} on, to make room for so many there. */
+  public void insertRoom(int position, int count) {
+    reserve(count);
+    System.arraycopy(array, position, array, position + count, size - position);
+    size += count;
+  }
+
   /** Fills in a length that was not known when its place was written. */
   public void setInt(int position, int value) {
     INT.set(array, position, value);
@@ -95,6 +103,14 @@ public final class ByteWriter {
     size += count;
   }
 
+  /** Up to sixteen bytes, from the low end of {@code first} on. */
+  public void writeLowBytes(long first, long second, int count) {
+    reserve(2 * Long.BYTES);
+    LONG.set(array, size, first);
+    LONG.set(array, size + Long.BYTES, second);
+    size += count;
+  }
+
   public void writeVarint(long value) {
     if ((value & ~0x7FL) == 0) {
       writeByte((int) value);
@@ -103,16 +119,19 @@ public final class ByteWriter {
     }
   }
 
+  /** Without a loop, whose end the processor would often guess wrong. */
   private void writeLongVarint(long value) {
-    reserve(10);
-    long rest = value;
-    int end = size;
-    while ((rest & ~0x7FL) != 0) {
-      array[end++] = (byte) (rest | 0x80);
-      rest >>>= 7;
+    long sevens = (value & 0x000000000FFFFFFFL) | (value & 0x00FFFFFFF0000000L) << 4;
+    sevens = (sevens & 0x00003FFF00003FFFL) | (sevens & 0x0FFFC0000FFFC000L) << 2;
+    sevens = (sevens & 0x007F007F007F007FL) | (sevens & 0x3F803F803F803F80L) << 1;
+    long beyond = value >>> 56;
+    if (beyond == 0) {
+      int count = Long.BYTES - Long.numberOfLeadingZeros(sevens) / Byte.SIZE;
+      writeLowBytes(sevens | HIGH_BITS >>> (Byte.SIZE * (Long.BYTES + 1 - count)), count);
+    } else {
+      writeLong(sevens | HIGH_BITS);
+      writeVarint(beyond);
     }
-    array[end] = (byte) rest;
-    size = end + 1;
   }
 
   /** Zigzag: small negative numbers stay short. */
@@ -141,6 +160,23 @@ public final class ByteWriter {
   public void writeSized(byte[] source) {
     writeVarint(source.length);
     writeBytes(source);
+  }
+
+  /** Starts what {@link #writeSized} writes, and returns what {@link #closeSized} needs. */
+  public int openSized() {
+    writeByte(0);
+    return size - 1;
+  }
+
+  public void closeSized(int start) {
+    int length = size - start - 1;
+    if (length < 0x80) {
+      array[start] = (byte) length;
+    } else {
+      byte[] content = Arrays.copyOfRange(array, start + 1, size);
+      size = start;
+      writeSized(content);
+    }
   }
 
   /** The number in decimal ASCII digits. */

@@ -117,14 +117,22 @@ public final class JsonReader {
   public List<Part> readMessage(byte[] utf8) {
     in.reset(utf8);
     hasReadNonFinite = false;
-    List<Part> parts = new ArrayList<>(1);
-    if (!findPart() || !readPage(parts::add)) {
+    if (!findPart()) {
+      return List.of();
+    }
+    Part first = readPart();
+    return findNextPart() ? readFurtherParts(utf8, first) : List.of(first);
+  }
+
+  private List<Part> readFurtherParts(byte[] utf8, Part first) {
+    List<Part> parts = new ArrayList<>(List.of(first));
+    if (!readParts(PagedParts.PAGE_SIZE - 1, parts::add)) {
       return parts;
     }
     PagedParts paged = new PagedParts(utf8, parts);
     do {
       paged.beginPage(in.position(), isInMessageArray);
-    } while (readPage(part -> paged.countPart()));
+    } while (readParts(PagedParts.PAGE_SIZE, part -> paged.countPart()));
     return paged;
   }
 
@@ -134,13 +142,13 @@ public final class JsonReader {
     in.rewind(start);
     isInMessageArray = isInArray;
     List<Part> parts = new ArrayList<>();
-    var unused = readPage(parts::add);
+    var unused = readParts(PagedParts.PAGE_SIZE, parts::add);
     return parts;
   }
 
   /** Returns whether more documents follow. */
-  private boolean readPage(Consumer<Part> parts) {
-    for (int count = 0; count < PagedParts.PAGE_SIZE; count++) {
+  private boolean readParts(int most, Consumer<Part> parts) {
+    for (int count = 0; count < most; count++) {
       parts.accept(readPart());
       if (!findNextPart()) {
         return false;
@@ -242,11 +250,7 @@ public final class JsonReader {
   private boolean beginValue() {
     int next = in.peek();
     if (next == '"') {
-      if (!in.copyPlainString(Encoding.SHORT_TEXT, out)) {
-        in.advance();
-        in.readString();
-        Encoding.writeText(out, in.string, in.stringStart, in.stringEnd);
-      }
+      in.readText(out);
     } else if ((next >= '0' && next <= '9') || (next == '-' && !in.isSecond('I'))) {
       if (!in.readNumber(out)) {
         passedLimit = "A number has more than " + Limits.NUMBER_DIGITS + " digits.";
@@ -330,14 +334,12 @@ public final class JsonReader {
   }
 
   private void readName() {
-    in.peek();
-    int start = out.size();
-    if (!in.copyPlainString(0, out)) {
-      expect('"', "a name in double quotes");
-      in.readString();
-      out.writeVarint(in.stringEnd - in.stringStart);
-      out.writeBytes(in.string, in.stringStart, in.stringEnd - in.stringStart);
+    if (in.peek() != '"') {
+      throw in.broken("a name in double quotes");
     }
+    int start = out.openSized();
+    in.readString(out);
+    out.closeSized(start);
     if (nameCount == nameHashes.length) {
       nameHashes = Arrays.copyOf(nameHashes, 2 * nameCount);
     }

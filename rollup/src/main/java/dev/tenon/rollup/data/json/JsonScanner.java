@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.bytes.PackedBytes;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.NumberValue;
 import dev.tenon.rollup.data.value.Numbers;
 import dev.tenon.rollup.data.value.Utf8;
+import java.util.Arrays;
 import java.util.HexFormat;
 
 /** A position in JSON text, and the reading of its strings, numbers and literals. */
@@ -18,18 +20,11 @@ final class JsonScanner {
 
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
-  private static final int PLAIN_STRING_BYTES = 128;
+  private static final int PLAIN_RUN_BYTES = 128;
   private static final int REPLACEMENT_CHARACTER = 0xFFFD;
 
   private byte[] text = {};
   private int position;
-  private final ByteWriter unescaped = new ByteWriter();
-
-  /** The last string read, as UTF-8: a part of the text itself unless it had escapes. */
-  byte[] string = {};
-
-  int stringStart;
-  int stringEnd;
 
   /** Starts on {@code utf8}, after its byte-order mark if it has one. */
   void reset(byte[] utf8) {
@@ -52,19 +47,12 @@ final class JsonScanner {
 
   /** What has been taken since {@code start}. */
   PackedBytes textFrom(int start) {
-    return PackedBytes.of(text, start, position);
+    return new PackedBytes(Arrays.copyOfRange(text, start, position));
   }
 
-  /** Takes {@code expected}, which holds no zero, if it is next. */
-  boolean takeWords(PackedBytes expected) {
-    int next = position;
-    for (long word : expected.whole()) {
-      if (wordAt(next) != word) {
-        return false;
-      }
-      next += Long.BYTES;
-    }
-    if (!expected.endWithStartOf(wordAt(next))) {
+  /** Takes {@code expected} if it is next. */
+  boolean take(PackedBytes expected) {
+    if (!expected.areAt(text, position)) {
       return false;
     }
     position += expected.byteCount();
@@ -129,38 +117,56 @@ final class JsonScanner {
     }
   }
 
-  /** Takes the byte that {@link #peek} gave. */
-  void advance() {
+  /** Takes the string whose opening quote {@link #peek} gave, and writes it as text. */
+  void readText(ByteWriter out) {
+    int start = Encoding.openText(out);
+    readString(out);
+    Encoding.closeText(out, start);
+  }
+
+  /** Takes the string whose opening quote {@link #peek} gave, and writes its UTF-8 alone. */
+  void readString(ByteWriter out) {
+    position++;
+    copyPlainAscii(out);
+    if (current() != '"') {
+      readRestOfString(out);
+    }
     position++;
   }
 
-  /**
-   * Takes a string if one is next and it is like most: ASCII, without escapes and under 128 bytes.
-   * It then writes a byte of {@code tag} plus the length, and the string.
-   */
-  boolean copyPlainString(int tag, ByteWriter out) {
-    if (current() != '"') {
-      return false;
-    }
-    byte[] target = out.arrayWithRoom(1 + PLAIN_STRING_BYTES);
-    int header = out.size();
-    int start = position + 1;
+  /** Eight bytes at a time, up to a quote, a backslash, a control character or a high byte. */
+  private void copyPlainAscii(ByteWriter out) {
+    byte[] target = out.arrayWithRoom(PLAIN_RUN_BYTES);
     int length = 0;
     long special;
     do {
-      long word = wordAt(start + length);
-      ByteWriter.setLong(target, header + 1 + length, word);
+      long word = wordAt(position + length);
+      ByteWriter.setLong(target, out.size() + length, word);
       special = specialBytes(word);
       length += Long.numberOfTrailingZeros(special) >>> 3;
-    } while (special == 0 && length < PLAIN_STRING_BYTES);
-    int end = start + length;
-    if (special == 0 || end == text.length || text[end] != '"') {
-      return false;
+    } while (special == 0 && length < PLAIN_RUN_BYTES);
+    out.truncate(out.size() + length);
+    position += length;
+  }
+
+  private void readRestOfString(ByteWriter out) {
+    for (int next; (next = current()) != '"'; ) {
+      if (next >= 0x80) {
+        int length = Utf8.sequenceLength(text, position, text.length);
+        if (length == 0) {
+          throw broken("UTF-8 text");
+        }
+        out.writeLowBytes(wordAt(position), length);
+        position += length;
+      } else if (next == '\\') {
+        position++;
+        Utf8.write(readEscape(), out);
+      } else if (next >= ' ') {
+        copyPlainAscii(out);
+      } else {
+        throw broken("the closing quote of a string");
+      }
     }
-    target[header] = (byte) (tag + length);
-    out.truncate(header + 1 + length);
-    position = end + 1;
-    return true;
   }
 
   /** Eight bytes, with zeros beyond the text's end. */
@@ -179,50 +185,6 @@ final class JsonScanner {
             & ((1L << (Byte.SIZE * count)) - 1);
   }
 
-  /** Reads the string whose opening quote has been taken. */
-  void readString() {
-    int start = position;
-    skipUnescaped();
-    if (text[position] == '"') {
-      string = text;
-      stringStart = start;
-      stringEnd = position++;
-    } else {
-      readEscapedString(start);
-    }
-  }
-
-  /** Moves to the next quote or backslash, checking what it passes. */
-  private void skipUnescaped() {
-    while (true) {
-      position = skipPlainAscii(text, position);
-      int next = current();
-      if (next == '"' || next == '\\') {
-        return;
-      }
-      if (next < ' ') {
-        throw broken("the closing quote of a string");
-      }
-      int length = next < 0x80 ? 1 : Utf8.sequenceLength(text, position, text.length);
-      if (length == 0) {
-        throw broken("UTF-8 text");
-      }
-      position += length;
-    }
-  }
-
-  /** Eight bytes at a time, up to a quote, a backslash, a control character or a high byte. */
-  private static int skipPlainAscii(byte[] text, int start) {
-    int position = start;
-    for (; position + Long.BYTES <= text.length; position += Long.BYTES) {
-      long special = specialBytes(ByteReader.longAt(text, position));
-      if (special != 0) {
-        return position + Long.numberOfTrailingZeros(special) / Byte.SIZE;
-      }
-    }
-    return position;
-  }
-
   /**
    * Sets the high bit of each quote, backslash, control character and byte beyond ASCII. It may set
    * it in later bytes too, but never in a plain one before any of the first three kinds.
@@ -232,20 +194,6 @@ final class JsonScanner {
     long backslash = (word ^ (ONES * '\\')) - ONES;
     long control = word - ONES * ' ';
     return (quote | backslash | control | word) & HIGH_BITS;
-  }
-
-  private void readEscapedString(int start) {
-    unescaped.clear();
-    unescaped.writeBytes(text, start, position - start);
-    while (text[position++] == '\\') {
-      Utf8.write(readEscape(), unescaped);
-      int run = position;
-      skipUnescaped();
-      unescaped.writeBytes(text, run, position - run);
-    }
-    string = unescaped.array();
-    stringStart = 0;
-    stringEnd = unescaped.size();
   }
 
   private int readEscape() {
@@ -299,7 +247,8 @@ final class JsonScanner {
       unscaled = readDigits(unscaled);
       scale = position - point;
     }
-    if (takeExactly('e') || takeExactly('E')) {
+    if (current() == 'e' || current() == 'E') {
+      position++;
       if (current() == '+' || current() == '-') {
         position++;
       }

@@ -1,6 +1,7 @@
 package dev.tenon.rollup.data.json;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.bytes.PackedBytes;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Fields;
@@ -44,15 +45,14 @@ final class JsonShape {
     List<Field> fields = new ArrayList<>();
     for (Fields field = object.fields(); field.next(); ) {
       PackedBytes lead = takeLead(in, fields.isEmpty() ? '{' : ',');
-      ByteWriter name = new ByteWriter();
-      name.writeSized(field.name().toByteArray());
+
       JsonShape inner = null;
       if (level < MOST_LEVELS && field.value() instanceof Document nested && !nested.isEmpty()) {
         inner = learn(nested, level + 1, in, values);
       } else {
         values.read(level);
       }
-      fields.add(new Field(lead, PackedBytes.of(name.array(), 0, name.size()), inner));
+      fields.add(new Field(lead, PackedBytes.sized(field.name().toByteArray()), inner));
     }
     in.take('}');
     return new JsonShape(fields.toArray(Field[]::new), level);
@@ -61,8 +61,8 @@ final class JsonShape {
   private static PackedBytes takeLead(JsonScanner in, char opener) {
     int start = in.position();
     in.take(opener);
-    in.take('"');
-    in.readString();
+    in.peek();
+    in.readString(new ByteWriter());
     in.take(':');
     in.peek();
     return in.textFrom(start);
@@ -83,7 +83,7 @@ final class JsonShape {
 
   private boolean readFields(JsonScanner in, ByteWriter out, Values values) {
     for (Field field : fields) {
-      if (!in.takeWords(field.lead)) {
+      if (!in.take(field.lead)) {
         return false;
       }
       field.name.writeTo(out);
@@ -99,8 +99,11 @@ final class JsonShape {
   /** Takes a value if it is of the commonest kinds, which need none of the full reader's state. */
   private static boolean readPlainValue(JsonScanner in, ByteWriter out) {
     int next = in.peek();
-    if (next < '0' || next > '9') {
-      return in.copyPlainString(Encoding.SHORT_TEXT, out);
+    if (next == '"') {
+      in.readText(out);
+      return true;
+    } else if (next < '0' || next > '9') {
+      return false;
     }
     int start = in.position();
     if (in.readNumber(out)) {

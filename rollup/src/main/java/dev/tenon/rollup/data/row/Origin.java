@@ -106,16 +106,25 @@ public record Origin(int input, int generation, int partition, long offset, int 
 
   /** The input of the origin that starts there. */
   public static int inputAt(byte[] array, int start) {
-    return new ByteReader(array, start, array.length).readCount() / 2;
+    return (array[start] >= 0
+            ? array[start]
+            : new ByteReader(array, start, array.length).readCount())
+        / 2;
   }
 
   public static Origin read(ByteReader in) {
     int first = in.readCount();
     int partition = in.readCount() - 1;
     long offset = in.readVarint() - 1;
-    return first % 2 == 0
-        ? new Origin(first / 2, 0, partition, offset, 0)
-        : new Origin(first / 2, in.readCount(), partition, offset, in.readCount());
+    boolean full = first % 2 == 1;
+    int generation = full ? in.readCount() : 0;
+    return new Origin(first / 2, generation, partition, offset, full ? in.readCount() : 0);
+  }
+
+  /** Compares it with the origin that starts there, which is mostly told by its first bytes. */
+  public int compareTo(byte[] array, int start) {
+    int order = Integer.compare(input, inputAt(array, start));
+    return order != 0 ? order : compareTo(read(new ByteReader(array, start, array.length)));
   }
 
   @Override

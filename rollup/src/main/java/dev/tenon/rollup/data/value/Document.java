@@ -54,13 +54,9 @@ public final class Document extends Span implements Value {
   /** Where the field's value starts, or -1. */
   private int find(FieldName name) {
     int likely = start + nextLikelyOffset;
-    if (likely < end && array[likely] >= 0) {
-      int valueStart = likely + 1 + array[likely];
-      if (name.equalsExactly(array, likely + 1, valueStart)) {
-        return found(valueStart);
-      }
-    }
-    return search(name);
+    return likely < end && name.encoded.areAt(array, likely)
+        ? found(likely + name.encoded.byteCount())
+        : search(name);
   }
 
   private int found(int valueStart) {
@@ -80,7 +76,7 @@ public final class Document extends Span implements Value {
         nameStart = in.position();
       }
       int valueStart = nameStart + nameLength;
-      if (name.equalsExactly(array, nameStart, valueStart)) {
+      if (name.encoded.areAt(array, position)) {
         return found(valueStart);
       } else if (nearMatch < 0 && name.matches(array, nameStart, valueStart)) {
         nearMatch = valueStart;
@@ -168,7 +164,7 @@ public final class Document extends Span implements Value {
     }
 
     public Builder add(String name, Value value) {
-      return add(FieldName.of(name), value);
+      return add(TextValue.of(name), value);
     }
 
     public Builder add(String name, String text) {
@@ -180,25 +176,25 @@ public final class Document extends Span implements Value {
     }
 
     public Builder add(FieldName name, Value value) {
-      return add(name.utf8, 0, name.utf8.length, value);
+      if (value != Missing.ABSENT) {
+        name.encoded.writeTo(out);
+        Encoding.write(value, out);
+      }
+      return this;
     }
 
     public Builder add(TextValue name, Value value) {
-      return add(name.array, name.start, name.end, value);
+      if (value != Missing.ABSENT) {
+        out.writeVarint(name.byteCount());
+        out.writeBytes(name.array, name.start, name.byteCount());
+        Encoding.write(value, out);
+      }
+      return this;
     }
 
     /** Copies the field under the cursor. */
     public Builder add(Fields field) {
       out.writeBytes(field.array, field.fieldStart, field.fieldEnd - field.fieldStart);
-      return this;
-    }
-
-    private Builder add(byte[] name, int nameStart, int nameEnd, Value value) {
-      if (value != Missing.ABSENT) {
-        out.writeVarint(nameEnd - nameStart);
-        out.writeBytes(name, nameStart, nameEnd - nameStart);
-        Encoding.write(value, out);
-      }
       return this;
     }
 

@@ -38,7 +38,7 @@ public final class Encoding {
   static final int TIMESTAMP = 0x07;
   static final int INTERVAL = 0x08;
   static final int TEXT = 0x09;
-  static final int BYTES = 0x0A;
+  public static final int BYTES = 0x0A;
   public static final int ARRAY = 0x0B;
   public static final int OBJECT = 0x0C;
   static final int BIG_DECIMAL = 0x0D;
@@ -204,16 +204,24 @@ public final class Encoding {
 
   public static void writeInt(ByteWriter out, long value) {
     int count = significantBytes(value);
-    out.writeByte(INT + count);
-    out.writeLowBytes(value, count);
+    writeWithHeader(out, INT + count, 1, value, count);
   }
 
   /** {@code scale} must fit in a byte. */
   public static void writeSmallDecimal(ByteWriter out, long unscaled, int scale) {
     int count = significantBytes(unscaled);
-    out.writeByte(SMALL_DECIMAL + count);
-    out.writeByte(scale);
-    out.writeLowBytes(unscaled, count);
+    int header = (scale & 0xFF) << Byte.SIZE | (SMALL_DECIMAL + count);
+    writeWithHeader(out, header, 2, unscaled, count);
+  }
+
+  private static void writeWithHeader(
+      ByteWriter out, int header, int headerBytes, long value, int valueBytes) {
+    if (headerBytes + valueBytes <= Long.BYTES) {
+      out.writeLowBytes(value << (Byte.SIZE * headerBytes) | header, headerBytes + valueBytes);
+    } else {
+      out.writeLowBytes(header, headerBytes);
+      out.writeLowBytes(value, valueBytes);
+    }
   }
 
   public static void writeText(ByteWriter out, byte[] utf8, int start, int end) {
@@ -229,13 +237,29 @@ public final class Encoding {
 
   /** Starts a value whose size is not known yet, and returns what {@link #close} needs. */
   public static int open(ByteWriter out, int tag) {
-    out.writeByte(tag);
-    out.writeInt(0);
+    out.writeLowBytes(tag, SIZED_HEADER_BYTES);
     return out.size() - SIZED_HEADER_BYTES;
   }
 
   public static void close(ByteWriter out, int start) {
     out.setInt(start + 1, out.size() - start - SIZED_HEADER_BYTES);
+  }
+
+  /** Starts text whose size is not known yet, and returns what {@link #closeText} needs. */
+  public static int openText(ByteWriter out) {
+    out.writeByte(SHORT_TEXT);
+    return out.size() - 1;
+  }
+
+  public static void closeText(ByteWriter out, int start) {
+    int length = out.size() - start - 1;
+    if (length < SHORT_TEXT) {
+      out.array()[start] = (byte) (SHORT_TEXT + length);
+    } else {
+      out.insertRoom(start + 1, Integer.BYTES);
+      out.array()[start] = TEXT;
+      close(out, start);
+    }
   }
 
   private static int significantBytes(long value) {

@@ -2,12 +2,11 @@ package dev.tenon.rollup.data.value;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Random;
 
 /**
- * Packs one document's fields, and finds them by the exact names of other packed fields, in
- * constant time. One index serves many documents in turn.
+ * Finds one document's fields by the exact names of packed ones, in constant time, and then packs
+ * those that are wanted. One index serves many documents in turn.
  */
 public final class FieldIndex {
   private static final int SMALL = 32;
@@ -16,15 +15,16 @@ public final class FieldIndex {
   private static final int SEED = new Random().nextInt() | 1;
 
   private FieldNames names = FieldNames.NONE;
-  private BytesValue packed = BytesValue.of(new byte[0]);
+  private byte[] array = {};
   private int count;
   private int spelled;
 
   // For each field, by its place in the document.
   private int[] numbers = new int[SMALL];
-  private int[] nameLengths = new int[SMALL];
+  private int[] nameStarts = new int[SMALL];
   private int[] valueStarts = new int[SMALL];
   private int[] fieldEnds = new int[SMALL];
+  private boolean[] dropped = new boolean[SMALL];
 
   /** By a name's number, its field's place. What an earlier document left here does no harm. */
   private int[] places = {};
@@ -40,23 +40,23 @@ public final class FieldIndex {
     }
     count = 0;
     spelled = 0;
-    ByteWriter out = new ByteWriter(document.byteCount() + 16);
+    array = document.array;
     for (Fields field = document.fields(); field.next(); count++) {
       if (count == numbers.length) {
         grow();
       }
-      int number = names.pack(field, numbers[count], out);
+      int number = names.numberOf(field, numbers[count]);
       numbers[count] = number;
-      fieldEnds[count] = out.size();
-      valueStarts[count] = out.size() - (field.fieldEnd - field.valueStart);
+      nameStarts[count] = field.nameStart;
+      valueStarts[count] = field.valueStart;
+      fieldEnds[count] = field.fieldEnd;
+      dropped[count] = false;
       if (number == FieldNames.UNKNOWN) {
-        nameLengths[count] = field.valueStart - field.nameStart;
         spelled++;
       } else {
         places[number] = count;
       }
     }
-    packed = new BytesValue(out.array(), 0, out.size());
     if (spelled > 0) {
       indexSpelledNames();
     }
@@ -64,7 +64,8 @@ public final class FieldIndex {
 
   private void grow() {
     numbers = Arrays.copyOf(numbers, 2 * count);
-    nameLengths = Arrays.copyOf(nameLengths, 2 * count);
+    nameStarts = Arrays.copyOf(nameStarts, 2 * count);
+    dropped = Arrays.copyOf(dropped, 2 * count);
     valueStarts = Arrays.copyOf(valueStarts, 2 * count);
     fieldEnds = Arrays.copyOf(fieldEnds, 2 * count);
   }
@@ -73,8 +74,7 @@ public final class FieldIndex {
     slots = new int[Integer.highestOneBit(spelled) * 4];
     for (int place = 0; place < count; place++) {
       if (numbers[place] == FieldNames.UNKNOWN) {
-        int slot =
-            firstSlot(packed.array, valueStarts[place] - nameLengths[place], valueStarts[place]);
+        int slot = firstSlot(array, nameStarts[place], valueStarts[place]);
         while (slots[slot] != 0) {
           slot = (slot + 1) & (slots.length - 1);
         }
@@ -111,9 +111,8 @@ public final class FieldIndex {
     int slot = firstSlot(field.array, field.nameStart, field.valueStart);
     for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
       int place = slots[slot] - 1;
-      if (nameLengths[place] == length
-          && Fields.sameBytes(
-              packed.array, valueStarts[place] - length, field.array, field.nameStart, length)) {
+      if (valueStarts[place] - nameStarts[place] == length
+          && Fields.sameBytes(array, nameStarts[place], field.array, field.nameStart, length)) {
         return place;
       }
     }
@@ -121,22 +120,25 @@ public final class FieldIndex {
   }
 
   public Value value(int place) {
-    return Encoding.valueAt(packed.array, valueStarts[place]);
+    return Encoding.valueAt(array, valueStarts[place]);
   }
 
   public boolean isNull(int place) {
-    return packed.array[valueStarts[place]] == Encoding.NULL;
+    return array[valueStarts[place]] == Encoding.NULL;
   }
 
-  /** The indexed fields, packed, less those in these places. */
-  public BytesValue without(BitSet dropped) {
-    FieldFilter filter = new FieldFilter(packed);
-    for (int first = dropped.nextSetBit(0); first >= 0; ) {
-      int end = dropped.nextClearBit(first);
-      filter.drop(first == 0 ? 0 : fieldEnds[first - 1], fieldEnds[end - 1]);
-      first = dropped.nextSetBit(end);
+  public void drop(int place) {
+    dropped[place] = true;
+  }
+
+  /** Writes the fields that were not dropped, packed. */
+  public void packRest(ByteWriter out) {
+    for (int place = 0; place < count; place++) {
+      if (!dropped[place]) {
+        FieldNames.pack(
+            numbers[place], array, nameStarts[place], valueStarts[place], fieldEnds[place], out);
+      }
     }
-    return filter.rest();
   }
 
   private int firstSlot(byte[] bytes, int start, int end) {

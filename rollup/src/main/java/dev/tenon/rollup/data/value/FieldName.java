@@ -2,6 +2,7 @@ package dev.tenon.rollup.data.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tenon.rollup.data.bytes.PackedBytes;
 import org.jspecify.annotations.Nullable;
 
 /** A name to look for in documents, encoded once. */
@@ -11,10 +12,14 @@ public final class FieldName {
   final boolean ascii;
   private final boolean exact;
 
+  /** As a document has it, before its value. */
+  final PackedBytes encoded;
+
   private FieldName(String text, boolean exact) {
     this.exact = exact;
     this.text = text;
     this.utf8 = text.getBytes(UTF_8);
+    this.encoded = PackedBytes.sized(utf8);
     this.ascii = utf8.length == text.length();
   }
 
@@ -42,13 +47,9 @@ public final class FieldName {
     return utf8.length;
   }
 
-  boolean equalsExactly(byte[] array, int start, int end) {
-    return end - start == utf8.length && Fields.sameBytes(array, start, utf8, 0, utf8.length);
-  }
-
   boolean matches(byte[] array, int start, int end) {
     if (exact) {
-      return equalsExactly(array, start, end);
+      return end - start == utf8.length && Fields.sameBytes(array, start, utf8, 0, utf8.length);
     } else if (!ascii) {
       return text.equalsIgnoreCase(new String(array, start, end - start, UTF_8));
     }

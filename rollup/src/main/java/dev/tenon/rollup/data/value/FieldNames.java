@@ -76,19 +76,24 @@ public final class FieldNames {
   public boolean pack(Document document, ByteWriter out) {
     boolean knowsAll = true;
     for (Fields field = document.fields(); field.next(); ) {
-      knowsAll &= pack(field, UNKNOWN, out) != UNKNOWN;
+      int number = numberOf(field, UNKNOWN);
+      pack(number, field.array, field.nameStart, field.valueStart, field.fieldEnd, out);
+      knowsAll &= number != UNKNOWN;
     }
     return knowsAll;
   }
 
-  /** Returns the name's number. */
-  int pack(Fields field, int likelyNumber, ByteWriter out) {
-    int number =
-        table.find(field.array, field.nameStart, field.valueStart - field.nameStart, likelyNumber);
-    int copied = number == UNKNOWN ? field.nameStart : field.valueStart;
-    out.writeVarint(number == UNKNOWN ? 2L * (field.valueStart - copied) : 2L * number + 1);
-    out.writeBytes(field.array, copied, field.fieldEnd - copied);
-    return number;
+  int numberOf(Fields field, int likelyNumber) {
+    return table.find(
+        field.array, field.nameStart, field.valueStart - field.nameStart, likelyNumber);
+  }
+
+  /** Writes one field, whose name has that number. */
+  static void pack(
+      int number, byte[] array, int nameStart, int valueStart, int end, ByteWriter out) {
+    int copied = number == UNKNOWN ? nameStart : valueStart;
+    out.writeVarint(number == UNKNOWN ? 2L * (valueStart - nameStart) : 2L * number + 1);
+    out.writeBytes(array, copied, end - copied);
   }
 
   /** The document whose fields were packed into these bytes. */

@@ -35,6 +35,17 @@ public final class Key {
     return of(parts.toArray(Value[]::new));
   }
 
+  /** The key of the one encoded value, if that is plainly its own canonical form. Else null. */
+  public static @Nullable Key ofPlain(byte[] array, int position) {
+    int tag = array[position] & 0xFF;
+    // An integer's text starts with a digit or a minus, and letters come after both.
+    boolean isPlain =
+        (tag & 0xF0) == Encoding.INT || (tag > Encoding.SHORT_TEXT && array[position + 1] > '9');
+    return isPlain
+        ? new Key(Arrays.copyOfRange(array, position, Encoding.skip(array, position)))
+        : null;
+  }
+
   /** The key whose {@link #bytes} these are. */
   public static Key ofBytes(byte[] bytes) {
     return new Key(bytes);

@@ -70,7 +70,7 @@ public final class Numbers {
     return digits;
   }
 
-  private static boolean overflowed(long left, long right, long sum) {
+  static boolean overflowed(long left, long right, long sum) {
     return ((left ^ sum) & (right ^ sum)) < 0;
   }
 

@@ -17,9 +17,13 @@ public final class PackedFields {
 
   /** Stands before the first of these fields. */
   public void moveTo(BytesValue packed) {
-    array = packed.array;
-    fieldEnd = packed.start;
-    end = packed.end;
+    moveTo(packed.array, packed.start, packed.end);
+  }
+
+  public void moveTo(byte[] newArray, int start, int newEnd) {
+    array = newArray;
+    fieldEnd = start;
+    end = newEnd;
   }
 
   /** Moves to the next field, if there is one. */
@@ -40,6 +44,14 @@ public final class PackedFields {
     valueStart = isNumber ? nameStart : nameStart + (code >>> 1);
     fieldEnd = Encoding.skip(array, valueStart);
     return true;
+  }
+
+  public int start() {
+    return fieldStart;
+  }
+
+  public int end() {
+    return fieldEnd;
   }
 
   public Value value() {

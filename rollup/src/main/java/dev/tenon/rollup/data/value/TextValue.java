@@ -21,7 +21,9 @@ public final class TextValue extends Span implements Value {
 
   /** The bytes as text where they are UTF-8, else as they are. */
   public static Value orBytes(byte[] bytes) {
-    return Utf8.isValid(bytes) ? new TextValue(bytes, 0, bytes.length) : BytesValue.of(bytes);
+    return Utf8.isValid(bytes, 0, bytes.length)
+        ? new TextValue(bytes, 0, bytes.length)
+        : BytesValue.of(bytes);
   }
 
   /** The integer that this spells in its one plain way ("42", not "042" or "+42"), if it does. */

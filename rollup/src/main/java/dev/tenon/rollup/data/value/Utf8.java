@@ -1,9 +1,12 @@
 package dev.tenon.rollup.data.value;
 
+import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 
 /** Strict UTF-8: no overlong forms, no surrogates, nothing above U+10FFFF. */
 public final class Utf8 {
+  private static final long HIGH_BITS = 0x8080808080808080L;
+
   private Utf8() {}
 
   /** Writes a code point that is no surrogate. */
@@ -16,10 +19,13 @@ public final class Utf8 {
     }
   }
 
-  public static boolean isValid(byte[] bytes) {
-    int position = 0;
-    while (position < bytes.length) {
-      int length = bytes[position] >= 0 ? 1 : sequenceLength(bytes, position, bytes.length);
+  public static boolean isValid(byte[] bytes, int start, int end) {
+    int position = start;
+    while (position <= end - Long.BYTES && (ByteReader.longAt(bytes, position) & HIGH_BITS) == 0) {
+      position += Long.BYTES;
+    }
+    while (position < end) {
+      int length = bytes[position] >= 0 ? 1 : sequenceLength(bytes, position, end);
       if (length == 0) {
         return false;
       }

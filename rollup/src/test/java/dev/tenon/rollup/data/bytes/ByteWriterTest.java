@@ -3,6 +3,7 @@ package dev.tenon.rollup.data.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +23,39 @@ class ByteWriterTest {
         expected.write(source, offset, length);
       }
       assertThat(out.toByteArray()).isEqualTo(expected.toByteArray());
+    }
+  }
+
+  @Test
+  void aVarintTakesSevenBitsToAByteAndIsReadBack() {
+    Random random = new Random(2);
+    for (int round = 0; round < 5_000; round++) {
+      long value = random.nextLong() >>> random.nextInt(Long.SIZE);
+      ByteWriter out = new ByteWriter(1);
+      out.writeVarint(value);
+      assertThat(out.size()).isEqualTo((Long.SIZE - Long.numberOfLeadingZeros(value | 1) + 6) / 7);
+      assertThat(new ByteReader(out.toByteArray()).readVarint()).isEqualTo(value);
+    }
+  }
+
+  @Test
+  void packedBytesAreFoundAndWrittenAsTheyAre() {
+    Random random = new Random(3);
+    for (int round = 0; round < 5_000; round++) {
+      byte[] text = new byte[1 + random.nextInt(40)];
+      random.nextBytes(text);
+      int start = random.nextInt(text.length);
+      byte[] wanted =
+          Arrays.copyOfRange(text, start, start + 1 + random.nextInt(text.length - start));
+      PackedBytes packed = new PackedBytes(wanted);
+      ByteWriter out = new ByteWriter(1);
+      packed.writeTo(out);
+
+      assertThat(out.toByteArray()).isEqualTo(wanted);
+      assertThat(packed.areAt(text, start)).isTrue();
+      assertThat(packed.areAt(Arrays.copyOf(text, start + wanted.length - 1), start)).isFalse();
+      text[start + random.nextInt(wanted.length)]++;
+      assertThat(packed.areAt(text, start)).isFalse();
     }
   }
 

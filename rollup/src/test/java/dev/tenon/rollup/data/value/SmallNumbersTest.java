@@ -2,6 +2,7 @@ package dev.tenon.rollup.data.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.json.Json;
 import java.math.BigDecimal;
@@ -27,6 +28,47 @@ class SmallNumbersTest {
       assertThat(EncodedOrder.compare(left, 0, right, 0))
           .isIn(one.compareTo(other), EncodedOrder.UNDECIDED);
     }
+  }
+
+  @Test
+  void aRunningSumAgreesWithBigDecimalAcrossStoringIt() {
+    Random random = new Random(3);
+    int addedAsEncoded = 0;
+    for (int round = 0; round < 5_000; round++) {
+      RunningSum sum = new RunningSum();
+      BigDecimal expected = BigDecimal.ZERO;
+      for (int terms = 0; terms < 6; terms++) {
+        BigDecimal term = number(random);
+        byte[] encoded = encode(NumberValue.exact(term));
+        if (sum.addIfAlike(encoded, 0)) {
+          addedAsEncoded++;
+        } else {
+          sum.add((NumberValue) Encoding.valueAt(encoded, 0));
+        }
+        expected = expected.add(term);
+        ByteWriter stored = new ByteWriter();
+        sum.store(stored);
+        assertThat(stored.toByteArray()).isEqualTo(encode(NumberValue.exact(expected)));
+        sum.load(new ByteReader(stored.toByteArray()));
+        assertThat(sum.get()).isEqualTo(NumberValue.exact(expected));
+      }
+    }
+    assertThat(addedAsEncoded).isGreaterThan(1_000);
+  }
+
+  @Test
+  void aKeyThatIsCopiedFromItsEncodedValueIsCanonical() {
+    RandomValues values = new RandomValues(4);
+    int copied = 0;
+    for (int round = 0; round < 5_000; round++) {
+      Value value = values.any();
+      Key plain = Key.ofPlain(encode(value), 0);
+      if (plain != null) {
+        assertThat(plain).isEqualTo(Key.of(value));
+        copied++;
+      }
+    }
+    assertThat(copied).isGreaterThan(100);
   }
 
   @Test
