@@ -102,8 +102,9 @@ public final class Pipeline {
   }
 
   /** As {@link Dataflow#feedInOrder}. */
-  public void feedInOrder(int records, long nowMicros, ObjIntConsumer<Dispatch> feed) {
-    flow.feedInOrder(parallel, records, nowMicros, feed);
+  public int feedInOrder(
+      int records, Budget intake, long nowMicros, ObjIntConsumer<Dispatch> feed) {
+    return flow.feedInOrder(parallel, records, intake, nowMicros, feed);
   }
 
   public int threads() {

@@ -1,12 +1,19 @@
 package dev.tenon.query.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.ingest.node.loop.StepWorkers;
 import dev.tenon.ingest.node.subscriptions.SubscriptionLimits;
+import dev.tenon.rollup.api.JobStatus;
+import dev.tenon.rollup.budget.Quota;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** However much waits for a persistent query, one step takes a bounded part of it. */
 class QueryStepsTest {
@@ -48,6 +55,54 @@ class QueryStepsTest {
     }
     assertThat(recordsRead()).isLessThan(50_000);
     assertThat(node.cuts()).isGreaterThan(cuts);
+  }
+
+  /** Turns start short, so it takes many small rows until runs are long, and shared. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void rowsThatSuddenlyBecomeHugeEndTheStepWithinARun(int threads) {
+    int small = 30_000;
+    int all = small + 2_000;
+    try (StepWorkers workers = new StepWorkers(threads);
+        SteppedNode padding =
+            new SteppedNode(
+                SubscriptionLimits.defaults(),
+                new Quota(4_096, 1 << 20),
+                workers,
+                "CREATE STREAM sizes (k STRING KEY, n INT) WITH (KAFKA_TOPIC='sizes', VALUE_FORMAT='JSON', PARTITIONS=1)",
+                "CREATE STREAM padded WITH (KAFKA_TOPIC='padded') AS SELECT k, LPAD('', n, 'x') AS text FROM sizes")) {
+      List<String> keys = IntStream.range(0, all).mapToObj(i -> "k" + i).toList();
+      for (int i = 0; i < all; i++) {
+        padding.send("sizes", keys.get(i), i < small ? "{'n':1}" : "{'n':10000}");
+      }
+
+      for (long position = 0, steps = 1; position < all; steps++) {
+        if (position > small && steps % 8 == 0) {
+          padding.restart();
+          position = positionOf(padding);
+        }
+        long before = Math.max(small, position);
+        padding.pass(Duration.ofMillis(100));
+        padding.engine.step();
+        padding.runBackground();
+        position = positionOf(padding);
+        // About a hundred fill the quota.
+        assertThat(position - before).isLessThan(150);
+      }
+      padding.settle();
+
+      assertThat(
+              padding.broker.messages("padded").stream()
+                  .map(it -> new String(it.key(), UTF_8))
+                  .toList())
+          .isEqualTo(keys);
+    }
+  }
+
+  private static long positionOf(SteppedNode reading) {
+    return reading.engine.monitor().status().get(0).inputs().get(0).partitions().stream()
+        .mapToLong(JobStatus.PartitionStatus::position)
+        .sum();
   }
 
   private void send(int records, String text) {

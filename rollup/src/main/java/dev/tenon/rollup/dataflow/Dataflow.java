@@ -1,5 +1,6 @@
 package dev.tenon.rollup.dataflow;
 
+import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
@@ -27,8 +28,6 @@ public final class Dataflow {
 
   /** Each comes after those that feed it, so one pass drains them all. The root is last. */
   private final List<Stage> stages = new ArrayList<>();
-
-  private long sliceBytes;
 
   /**
    * @param output takes the rows of a continuous query, which has no root stage
@@ -87,7 +86,7 @@ public final class Dataflow {
 
   /** Gives each stage a new budget. */
   public void beginSlice(Quota quota) {
-    sliceBytes = quota.bytes();
+
     stages.forEach(stage -> stage.beginSlice(quota));
   }
 
@@ -95,16 +94,25 @@ public final class Dataflow {
    * Takes a run of a continuous query's records through one stage after another, with the results
    * of taking each record through all stages.
    *
+   * @param intake pays for the bytes of the rows that the records become, and may end the run early
    * @param feed passes the record with that number to its entrance. Any thread may call it
+   * @return how many records it has taken, which is at least one
    */
-  public void feedInOrder(
-      Parallel parallel, int records, long nowMicros, ObjIntConsumer<Dispatch> feed) {
+  public int feedInOrder(
+      Parallel parallel,
+      int records,
+      Budget intake,
+      long nowMicros,
+      ObjIntConsumer<Dispatch> feed) {
     if (records == 1) {
-      feed.accept(Dispatch.atOnce(nowMicros), 0);
-    } else {
-      OrderedPass.run(parallel, records, sliceBytes, feed);
-      stages.forEach(stage -> stage.drain(parallel, nowMicros));
+      Dispatch dispatch = Dispatch.atOnce(nowMicros);
+      feed.accept(dispatch, 0);
+      intake.spend(0, dispatch.bytes());
+      return 1;
     }
+    int taken = OrderedPass.runWithin(parallel, records, intake, feed);
+    stages.forEach(stage -> stage.drain(parallel, nowMicros));
+    return taken;
   }
 
   /**

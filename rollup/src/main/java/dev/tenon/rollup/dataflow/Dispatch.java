@@ -25,18 +25,26 @@ public final class Dispatch {
    */
   private static final int LEAST_ROWS_WORTH_SHARING = 2_048;
 
+  private enum Pace {
+    /** Its effects wait for those of earlier tasks. */
+    AHEAD,
+    /** No earlier task is left, so its effects run at once. Its changes wait for their stage. */
+    IN_TURN,
+    AT_ONCE
+  }
+
   private record Delivery(BatchStage target, ExchangeBatch batch) {}
 
   private final List<Delivery> deliveries = new ArrayList<>(2);
   private final List<Runnable> effects = new ArrayList<>(0);
 
-  private final boolean atOnce;
+  private final Pace pace;
   private final long wallMicros;
-  private long heldBytes;
+  private long bytes;
 
-  private Dispatch(boolean atOnce, long wallMicros) {
+  private Dispatch(Pace pace, long wallMicros) {
     this.wallMicros = wallMicros;
-    this.atOnce = atOnce;
+    this.pace = pace;
   }
 
   /** A dispatch without a buffer, for one change of a continuous query. */
@@ -46,7 +54,12 @@ public final class Dispatch {
 
   /** The same, with the wall-clock time for operators that set timers. */
   public static Dispatch atOnce(long wallMicros) {
-    return new Dispatch(true, wallMicros);
+    return new Dispatch(Pace.AT_ONCE, wallMicros);
+  }
+
+  /** For a run of a continuous query's changes, when all earlier ones have been delivered. */
+  static Dispatch inTurn() {
+    return new Dispatch(Pace.IN_TURN, 0);
   }
 
   long wallMicros() {
@@ -73,7 +86,7 @@ public final class Dispatch {
     parallel.forEach(
         count,
         index -> {
-          dispatches[index] = new Dispatch(false, 0);
+          dispatches[index] = new Dispatch(Pace.AHEAD, 0);
           task.accept(dispatches[index], index);
         });
     for (int index = 0; index < count; index++) {
@@ -117,22 +130,23 @@ public final class Dispatch {
     inOrder(0, () -> deadLetters.accept(rejection));
   }
 
-  /** Runs the effect after those of earlier tasks. Until then it holds about so many bytes. */
-  public void inOrder(long bytes, Runnable effect) {
-    if (atOnce) {
-      effect.run();
-    } else {
+  /** Runs the effect after those of earlier tasks. It passes on about so many bytes. */
+  public void inOrder(long effectBytes, Runnable effect) {
+    bytes += effectBytes;
+    if (pace == Pace.AHEAD) {
       effects.add(effect);
-      heldBytes += bytes;
+    } else {
+      effect.run();
     }
   }
 
   boolean isAtOnce() {
-    return atOnce;
+    return pace == Pace.AT_ONCE;
   }
 
-  long heldBytes() {
-    return heldBytes;
+  /** Of all its effects so far. */
+  long bytes() {
+    return bytes;
   }
 
   /** Applies {@code work} to a change's new row. If it fails, the row is a dead letter. */

@@ -6,6 +6,7 @@ import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.operator.Change;
+import dev.tenon.rollup.operator.Slice;
 import dev.tenon.rollup.operator.aggregate.TimeWindowOperator;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.Windows;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +46,7 @@ public final class RecordStage extends Stage {
   private final boolean appliesAhead;
 
   /** For each shard, where its results go. Null while they are passed on at once. */
-  private final List<@Nullable Results> heldResults;
+  private final List<@Nullable List<Change>> heldResults;
 
   private List<Arrival> run = new ArrayList<>();
   private @Nullable ChangeListener next;
@@ -55,12 +57,8 @@ public final class RecordStage extends Stage {
   /** No timer is due earlier. It spares most changes a look at every shard. */
   private long quietUntilMicros = Long.MIN_VALUE;
 
-  private static final class Results {
-    List<Change> changes = List.of();
-  }
-
   /** One change of a run. */
-  private static final class Arrival {
+  private static final class Arrival implements Consumer<KeyChanges> {
     final KeyChanges change;
     final int shard;
     final int side;
@@ -69,8 +67,11 @@ public final class RecordStage extends Stage {
     /** The stage's time in its turn. */
     long nowMicros;
 
-    /** Null unless it has been applied ahead. */
+    /** Its shard's, among which its own lie. Null unless it has been applied ahead. */
     @Nullable List<Change> results;
+
+    int firstResult;
+    int endResult;
 
     List<KeyChanges> unfinished = List.of();
 
@@ -81,7 +82,9 @@ public final class RecordStage extends Stage {
       eventTimeMicros = change.first().row().eventTimeMicros();
     }
 
-    void leave(KeyChanges rest) {
+    /** Takes what the operator has left unfinished. */
+    @Override
+    public void accept(KeyChanges rest) {
       unfinished = Stream.concat(unfinished.stream(), Stream.of(rest)).toList();
     }
   }
@@ -105,11 +108,11 @@ public final class RecordStage extends Stage {
   }
 
   private void emit(int shard, @Nullable Row before, @Nullable Row after, Dispatch dispatch) {
-    Results held = heldResults.get(shard);
+    List<Change> held = heldResults.get(shard);
     if (held == null) {
       requireNonNull(next).changed(shard, before, after, dispatch);
     } else {
-      held.changes.add(new Change(0, before, after));
+      held.add(new Change(0, before, after));
     }
   }
 
@@ -132,7 +135,7 @@ public final class RecordStage extends Stage {
     KeyChanges one = new KeyChanges(key, Store.hash(key.bytes()), change);
     if (!dispatch.isAtOnce()) {
       Arrival arrival = new Arrival(one, space().shardOf(one.hash()));
-      dispatch.inOrder(0, () -> run.add(arrival));
+      dispatch.inOrder(Slice.heapBytes(change.row()), () -> run.add(arrival));
     } else if (hasBacklog()) {
       backlog.add(one);
     } else {
@@ -185,10 +188,10 @@ public final class RecordStage extends Stage {
       applyAhead(arrivals, Dispatch.sharing(arrivals.size(), parallel), wallMicros);
     }
     List<Change> results = takeTurns(arrivals, Dispatch.atOnce(wallMicros));
-    OrderedPass.run(
+    OrderedPass.runAll(
         parallel,
         results.size(),
-        budget().quota().bytes(),
+        budget(),
         (dispatch, i) -> {
           if (i % Prefetch.BATCH == 0) {
             ResultPrefetch.run(results.subList(i, Math.min(results.size(), i + Prefetch.BATCH)));
@@ -215,7 +218,7 @@ public final class RecordStage extends Stage {
   }
 
   private void applyAhead(int shard, List<Arrival> arrivals, Dispatch dispatch) {
-    Results held = new Results();
+    List<Change> held = new ArrayList<>(arrivals.size());
     heldResults.set(shard, held);
     boolean[] goesOn = {true};
     for (int start = 0; start < arrivals.size() && goesOn[0]; start += CHANGES_PER_WRITE) {
@@ -229,7 +232,7 @@ public final class RecordStage extends Stage {
    * Stops at a change that must wait for a timer or for budget, and after one that stays
    * unfinished. Returns whether it has finished them all.
    */
-  private boolean applyWhileFree(int shard, List<Arrival> arrivals, Results held) {
+  private boolean applyWhileFree(int shard, List<Arrival> arrivals, List<Change> held) {
     ShardTask task = shards.get(shard);
     for (int i = 0; i < arrivals.size(); i++) {
       if (i % Prefetch.BATCH == 0) {
@@ -241,9 +244,10 @@ public final class RecordStage extends Stage {
           || budget().isSpent()) {
         return false;
       }
-      held.changes = new ArrayList<>(1);
-      task.applyWithinWrite(arrival.change, arrival.nowMicros, arrival::leave);
-      arrival.results = held.changes;
+      arrival.firstResult = held.size();
+      task.applyWithinWrite(arrival.change, arrival.nowMicros, arrival);
+      arrival.results = held;
+      arrival.endResult = held.size();
       if (!arrival.unfinished.isEmpty()) {
         return false;
       }
@@ -272,13 +276,12 @@ public final class RecordStage extends Stage {
 
   /** Returns the results in their order, up to the first change that has to wait. */
   private List<Change> takeTurns(List<Arrival> arrivals, Dispatch dispatch) {
-    Results all = new Results();
-    all.changes = new ArrayList<>(arrivals.size());
+    List<Change> all = new ArrayList<>(arrivals.size());
     Collections.fill(heldResults, all);
     for (Arrival arrival : arrivals) {
       List<Change> results = arrival.results;
       if (results != null) {
-        takeTurnOfApplied(arrival, results, all.changes, dispatch);
+        takeTurnOfApplied(arrival, results, all, dispatch);
       } else if (hasBacklog() || budget().isSpent()) {
         backlog.add(arrival.change);
       } else {
@@ -286,7 +289,7 @@ public final class RecordStage extends Stage {
       }
     }
     Collections.fill(heldResults, null);
-    return all.changes;
+    return all;
   }
 
   private void takeTurnOfApplied(
@@ -295,10 +298,11 @@ public final class RecordStage extends Stage {
       advance(arrival.side, arrival.eventTimeMicros, dispatch);
     }
     if (hasBacklog()) {
-      results.add(0, arrival.change.first());
-      backlog.add(KeyChanges.of(arrival.change.key(), results, APPLIED));
+      List<Change> applied = new ArrayList<>(List.of(arrival.change.first()));
+      applied.addAll(results.subList(arrival.firstResult, arrival.endResult));
+      backlog.add(KeyChanges.of(arrival.change.key(), applied, APPLIED));
     } else {
-      for (int i = 0; i < results.size(); i++) {
+      for (int i = arrival.firstResult; i < arrival.endResult; i++) {
         all.add(results.get(i));
       }
     }

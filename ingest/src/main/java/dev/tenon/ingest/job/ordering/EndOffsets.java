@@ -44,6 +44,11 @@ public final class EndOffsets {
     return deliveryNumber <= coveredDeliveries;
   }
 
+  /** Whether it is time to ask again, for an answer to come while this one {@link #isRecent}. */
+  boolean isAging(long nowMillis) {
+    return Math.abs(nowMillis - answeredAtMillis) >= RECENT_MILLIS * 3 / 4;
+  }
+
   boolean isRecent(long nowMillis) {
     return Math.abs(nowMillis - answeredAtMillis) < RECENT_MILLIS;
   }

@@ -115,22 +115,31 @@ public final class OrderedFeeder implements Feeder {
     boolean waits = plan.needsTimeOrder() && !byDelivery;
     ToLongFunction<PartitionQueue> order =
         byDelivery ? PartitionQueue::deliveryNumber : PartitionQueue::headTimeMicros;
-    boolean hasFed = false;
+    boolean hasFed = !run.isEmpty();
     boolean isBlocked = false;
     run.begin(startMillis);
+    if (waits && endOffsets.isAging(startMillis) && isInBacklogBesideEmptyQueue()) {
+      renewEndOffsets(indirect, reader);
+    }
     while (!budget.isSpent()) {
-      PartitionQueue next = queues.oldest(order);
+      PartitionQueue next = run.isFull() ? null : queues.oldest(order);
       isBlocked = next != null && waits && !mayTake(next, indirect, reader, startMillis);
-      if (next == null
-          || isBlocked
-          || (!run.takes(next) && run.feed(nowMicros) - startMillis >= STEP_MILLIS)
-          || !gate.admits(next.deliveryNumber(), deliveries)) {
+      if (isBlocked) {
+        break;
+      } else if (run.isFull() || (next != null && !run.takes(next))) {
+        if (run.feed(budget, nowMicros) - startMillis >= STEP_MILLIS) {
+          break;
+        }
+      } else if (next != null && gate.admits(next.deliveryNumber(), deliveries)) {
+        budget.spend(run.add(next), 0);
+        hasFed = true;
+      } else {
         break;
       }
-      budget.spend(run.add(next), 0);
-      hasFed = true;
     }
-    run.feed(nowMicros);
+    if (budget.bytesLeft() > 0) {
+      run.feed(budget, nowMicros);
+    }
     // The missing record may lie behind everything that the reader has fetched.
     return (isBlocked && receive(reader, mostWaitingBytes)) || hasFed;
   }
@@ -193,13 +202,7 @@ public final class OrderedFeeder implements Feeder {
     if (!endOffsets.covers(next.deliveryNumber())
         && !(next.isOlderThanEndOffsets() && endOffsets.isRecent(nowMillis))
         && !(endOffsets.covers(1) && allHaveRecords(indirect))) {
-      List<TopicInput> all = new ArrayList<>(indirect);
-      targets.values().forEach(target -> all.add(target.input()));
-      if (!endOffsets.renew(all, deliveries)) {
-        return false;
-      }
-      takeEndOffsets(reader);
-      return mayTake(next, indirect, reader, nowMillis);
+      return renewEndOffsets(indirect, reader) && mayTake(next, indirect, reader, nowMillis);
     }
     for (PartitionQueue queue : queues.queues()) {
       if (queue.isEmpty() && queue.hasUnread()) {
@@ -225,6 +228,23 @@ public final class OrderedFeeder implements Feeder {
     return indirect.isEmpty();
   }
 
+  /** The query would then stand still each time its end offsets had become too old. */
+  private boolean isInBacklogBesideEmptyQueue() {
+    return queues.queues().stream().anyMatch(PartitionQueue::isEmpty)
+        && queues.queues().stream().anyMatch(PartitionQueue::hasUnread);
+  }
+
+  /** As {@link EndOffsets#renew}. */
+  private boolean renewEndOffsets(List<TopicInput> indirect, Reader reader) {
+    List<TopicInput> all = new ArrayList<>(indirect);
+    targets.values().forEach(target -> all.add(target.input()));
+    boolean haveCome = endOffsets.renew(all, deliveries);
+    if (haveCome) {
+      takeEndOffsets(reader);
+    }
+    return haveCome;
+  }
+
   private void takeEndOffsets(Reader reader) {
     int known = queues.queues().size();
     targets.forEach(
@@ -248,6 +268,7 @@ public final class OrderedFeeder implements Feeder {
   @Override
   public void reset() {
     queues = new TimeOrderedMerge<>(plan);
+    run.clear();
     held.clear();
     endOffsets = new EndOffsets(runtime);
     deliveries = 0;

@@ -14,10 +14,13 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's records that wait to enter a continuous query. */
+/**
+ * One partition's records that wait to enter a continuous query. Each is first taken into a run,
+ * and the input's position passes it once it has been fed.
+ */
 final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
   /** Beyond this, the reader is asked to fetch other partitions first. */
-  private static final long MOST_BYTES = 1 << 20;
+  private static final long MOST_BYTES = 1_536 << 10;
 
   private static final int OVERHEAD_BYTES = 160;
 
@@ -32,13 +35,15 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
    *
    * @param number of the delivery, counted over all of the query's partitions
    */
-  private record Piece(Delivery.Batch batch, long number, long bytes, DecodeAhead.Task decoding) {}
+  private record Piece(
+      Delivery.Batch batch, int size, long number, long bytes, DecodeAhead.Task decoding) {}
 
   final Feeder.Target target;
   private final InputPartition id;
   private final int partition;
   private final DecodeAhead decodeAhead;
-  private final Deque<Piece> queue = new ArrayDeque<>();
+  private final Deque<Piece> untaken = new ArrayDeque<>();
+  private final Deque<Piece> unpassed = new ArrayDeque<>();
   private long bytes;
   private long deliveredTo;
 
@@ -46,9 +51,12 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
   private long end;
   private long earlierEnd;
 
-  // How many of the first piece's messages have been taken, and how many the position has passed.
-  private int taken;
+  // How many messages of the first unpassed piece have been fed, and how many the position counts.
+  private int passed;
   private int settled;
+
+  /** How many messages of the first untaken piece have been taken. */
+  private int taken;
 
   // The part of that piece that is decoded, and the place of the head in it.
   private DecodedRecord @Nullable [] decoded;
@@ -78,7 +86,8 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
     enqueue(batch.part(from, messages.size()), number, unqueuedBytes);
     bytes += batchBytes;
     deliveredTo = batch.nextOffset();
-    dropFinished();
+    dropTaken();
+    dropPassed();
     offerNextPieces();
     return batchBytes;
   }
@@ -86,14 +95,16 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
   private void enqueue(Delivery.Batch part, long number, long partBytes) {
     var decoding =
         new DecodeAhead.Task(() -> DecodedRecord.of(target.input(), partition, part.messages()));
-    queue.add(new Piece(part, number, partBytes, decoding));
+    Piece piece = new Piece(part, part.messages().size(), number, partBytes, decoding);
+    untaken.add(piece);
+    unpassed.add(piece);
   }
 
   private void offerNextPieces() {
-    Iterator<Piece> pieces = queue.iterator();
+    Iterator<Piece> pieces = untaken.iterator();
     for (int place = 0; place <= PIECES_DECODED_AHEAD && pieces.hasNext(); place++) {
       Piece piece = pieces.next();
-      if (piece.batch.messages().size() >= LEAST_WORTH_SHARING) {
+      if (piece.size >= LEAST_WORTH_SHARING) {
         decodeAhead.offer(piece.decoding);
       }
     }
@@ -110,7 +121,7 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
 
   @Override
   public boolean isEmpty() {
-    return queue.isEmpty();
+    return untaken.isEmpty();
   }
 
   /**
@@ -143,16 +154,16 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
 
   /** The number of the delivery that brought the head. */
   long deliveryNumber() {
-    return queue.getFirst().number;
+    return untaken.getFirst().number;
   }
 
   DecodedRecord head() {
     if (decoded == null) {
       offerNextPieces();
-      decoded = decodeAhead.finish(queue.getFirst().decoding);
+      decoded = decodeAhead.finish(untaken.getFirst().decoding);
       headIndex = 0;
     } else if (headIndex == decoded.length) {
-      List<Message> messages = queue.getFirst().batch.messages();
+      List<Message> messages = untaken.getFirst().batch.messages();
       decoded =
           DecodedRecord.of(target.input(), partition, messages.subList(taken, messages.size()));
       headIndex = 0;
@@ -165,43 +176,60 @@ final class PartitionQueue implements TimeOrderedMerge.RecordQueue {
     return isWithinMessage ? Long.MIN_VALUE : head().timeMicros();
   }
 
+  /** If that is a part of a message, {@link #pass} it before asking for the next. */
   DecodedRecord take() {
     DecodedRecord first = head();
     isWithinMessage = first.nextIndex() != Decoder.DONE;
     if (++headIndex % Prefetch.BATCH == 1) {
       DecodedRecord.prefetchTimes(requireNonNull(decoded), headIndex);
     }
-    if (isWithinMessage) {
-      advance();
-      target
-          .input()
-          .stopWithin(partition, queue.getFirst().batch.messages().get(taken), first.nextIndex());
-    } else {
+    if (!isWithinMessage) {
       taken++;
-      dropFinished();
+      dropTaken();
     }
     return first;
   }
 
-  private void dropFinished() {
-    while (!queue.isEmpty() && taken == queue.getFirst().batch.messages().size()) {
-      advance();
-      bytes -= queue.removeFirst().bytes;
+  private void dropTaken() {
+    while (!untaken.isEmpty() && taken == untaken.getFirst().size) {
+      untaken.removeFirst();
       decoded = null;
       taken = 0;
+    }
+  }
+
+  /** Notes that the oldest record that was taken has been fed. */
+  void pass(DecodedRecord record) {
+    if (record.nextIndex() == Decoder.DONE) {
+      passed++;
+      dropPassed();
+    } else {
+      advance();
+      target
+          .input()
+          .stopWithin(
+              partition, unpassed.getFirst().batch.messages().get(passed), record.nextIndex());
+    }
+  }
+
+  private void dropPassed() {
+    while (!unpassed.isEmpty() && passed == unpassed.getFirst().size) {
+      advance();
+      bytes -= unpassed.removeFirst().bytes;
+      passed = 0;
       settled = 0;
     }
   }
 
-  /** Moves the input's position past what has been taken. */
+  /** Moves the input's position past what has been fed. */
   void settle() {
-    if (taken > settled) {
+    if (passed > settled) {
       advance();
     }
   }
 
   private void advance() {
-    target.input().advance(queue.getFirst().batch.part(settled, taken));
-    settled = taken;
+    target.input().advance(unpassed.getFirst().batch.part(settled, passed));
+    settled = passed;
   }
 }

@@ -1,7 +1,9 @@
 package dev.tenon.ingest.job.ordering;
 
+import dev.tenon.ingest.format.Decoder;
 import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.context.RuntimeContext;
+import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.dataflow.Dispatch;
 import dev.tenon.rollup.dataflow.Rejection;
@@ -12,7 +14,8 @@ import java.util.function.Consumer;
 
 /**
  * The records, in their order, that go through a query's pipeline together. Runs lengthen while
- * they are quick, since a step cannot end within one.
+ * they are quick, since a step cannot end within one, unless its rows use up the budget's bytes.
+ * The rest of it then goes first in the next step, and the inputs' positions stay before it.
  */
 final class RecordRun {
   private static final long QUICK_MILLIS = 10;
@@ -55,11 +58,21 @@ final class RecordRun {
     startMillis = nowMillis;
   }
 
-  /** Whether the queue's head may join the run. */
+  boolean isEmpty() {
+    return records.isEmpty();
+  }
+
+  /** A part of a message ends a run, since the next part is decoded from the input's position. */
+  boolean isFull() {
+    return records.size() >= length
+        || (!records.isEmpty() && records.get(records.size() - 1).nextIndex() != Decoder.DONE);
+  }
+
+  /** Whether the queue's head may join a run that is not full. */
   boolean takes(PartitionQueue queue) {
     return records.isEmpty()
-        || (records.size() < length
-            && (pipeline.keepsInputsInOrder() || queues.get(0).id().input() == queue.id().input()));
+        || pipeline.keepsInputsInOrder()
+        || queues.get(0).id().input() == queue.id().input();
   }
 
   /** Takes the queue's head, and returns how many documents that has. */
@@ -71,22 +84,33 @@ final class RecordRun {
   }
 
   /** Feeds the records and begins the next run. Returns the time then. */
-  long feed(long nowMicros) {
+  long feed(Budget budget, long nowMicros) {
     if (records.isEmpty()) {
       return startMillis;
     }
-    pipeline.feedInOrder(records.size(), nowMicros, this::feedRecord);
+    int fed = pipeline.feedInOrder(records.size(), budget, nowMicros, this::feedRecord);
+    for (int i = 0; i < fed; i++) {
+      queues.get(i).pass(records.get(i));
+    }
     long endMillis = runtime.clock().millis();
     long spentMillis = endMillis - startMillis;
     if (spentMillis > SLOW_MILLIS) {
-      length = Math.max(1, records.size() * (SLOW_MILLIS / 2) / spentMillis);
+      length = Math.max(1, fed * (SLOW_MILLIS / 2) / spentMillis);
     } else if (spentMillis < QUICK_MILLIS) {
-      length = Math.min(longest, Math.max(length, 2L * records.size()));
+      length = Math.min(longest, Math.max(length, 2L * fed));
     }
-    records.clear();
-    queues.clear();
+    forget(fed);
     startMillis = endMillis;
     return endMillis;
+  }
+
+  void clear() {
+    forget(records.size());
+  }
+
+  private void forget(int count) {
+    records.subList(0, count).clear();
+    queues.subList(0, count).clear();
   }
 
   private void feedRecord(Dispatch dispatch, int index) {
