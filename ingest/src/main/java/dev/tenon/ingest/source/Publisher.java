@@ -4,6 +4,7 @@ import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.plan.Feed;
 import java.util.Iterator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +42,11 @@ public interface Publisher extends AutoCloseable {
   void publish(long mark, Iterator<Topics.Outgoing> records);
 
   /**
-   * Says that it publishes whole rows in the feed's formats, which a table of that feed can always
-   * read. For any thread.
+   * Says that it publishes whole rows in the feed's formats. For any thread.
+   *
+   * @param replacesRow whether a table of that feed takes a record. Only {@link #publish} calls it
    */
-  default void writeRowsOf(Feed feed) {}
+  default void writeRowsOf(Feed feed, Predicate<Message> replacesRow) {}
 
   @Override
   void close();

@@ -9,7 +9,6 @@ import dev.tenon.rollup.data.json.Json;
 import dev.tenon.rollup.data.json.JsonReader;
 import dev.tenon.rollup.data.json.JsonWriter;
 import dev.tenon.rollup.data.type.SqlType;
-import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
 import java.util.List;
@@ -17,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An object with a field for each column, or one column's bare value. */
 public final class JsonFormat implements ColumnFormat {
+  private static final ThreadLocal<ByteWriter> TEXT = ThreadLocal.withInitial(ByteWriter::new);
+
   private final JsonReader json = new JsonReader();
   private final TypedFields columns;
   private final boolean wrapped;
@@ -49,18 +50,17 @@ public final class JsonFormat implements ColumnFormat {
       Value plain = columns.write(0, values[0]);
       return plain.isMissing() ? null : Json.toBytes(plain);
     }
-    int expectedBytes = 2;
-    for (int i = 0; i < values.length; i++) {
-      expectedBytes += labels[i].length + Encoding.estimateBytes(values[i]);
-    }
-    ByteWriter out = new ByteWriter(expectedBytes);
+    ByteWriter out = TEXT.get();
+    out.truncate(0);
     out.writeByte('{');
     for (int i = 0; i < values.length; i++) {
       out.writeBytes(labels[i]);
       JsonWriter.write(columns.write(i, values[i]), out);
     }
     out.writeByte('}');
-    return out.toByteArray();
+    byte[] text = out.toByteArray();
+    out.clear();
+    return text;
   }
 
   @Override

@@ -101,7 +101,7 @@ public final class Outbox implements RecordSink {
     relation = job.relation();
     mode = job.plan() instanceof Plan.Publish publish ? publish.mode() : null;
     queue = new DurableQueue(metadata, JobMetadata.Section.OUTBOX);
-    sender = new OutboxSender(job, queue, runtime.broker(), nodeId);
+    sender = new OutboxSender(job, queue, runtime, nodeId);
     publishedEnd = queue.head();
     durableEnd = queue.tail();
     storedClaim = OutputClaim.storedIn(metadata);
@@ -297,7 +297,9 @@ public final class Outbox implements RecordSink {
   private boolean isDue() {
     boolean mayHoldRepeats = claim.needsRepair() && !isRepairedFromRows();
     boolean takes = claim.state() == OutputClaim.State.TAKING && claim.equals(durableClaim);
-    return (takes || (publishedEnd < durableEnd && !mayHoldRepeats))
+    // A new job connects while its first batches wait for their commit.
+    boolean connects = isNew && !queue.isEmpty() && claim.equals(durableClaim);
+    return (takes || connects || (publishedEnd < durableEnd && !mayHoldRepeats))
         && durableRemovals == removals
         && runtime.clock().millis() >= retryAtMillis;
   }

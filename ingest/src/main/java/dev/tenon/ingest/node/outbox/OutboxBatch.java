@@ -9,9 +9,11 @@ import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.TextValue;
-import dev.tenon.rollup.data.value.Value;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,11 +49,23 @@ final class OutboxBatch {
       lastTopic = message.topic();
       TextValue.of(lastTopic).writeTo(batch);
     }
-    BytesValue.orNull(message.key()).writeTo(batch);
-    BytesValue.orNull(message.value()).writeTo(batch);
+    write(message.key());
+    write(message.value());
     Long millis = message.timestampMillis();
-    (millis == null ? Missing.NULL : new IntValue(millis)).writeTo(batch);
+    if (millis == null) {
+      Missing.NULL.writeTo(batch);
+    } else {
+      Encoding.writeInt(batch, millis);
+    }
     (message.headers().isEmpty() ? Missing.NULL : message.headers()).writeTo(batch);
+  }
+
+  private void write(byte @Nullable [] bytes) {
+    if (bytes == null) {
+      Missing.NULL.writeTo(batch);
+    } else {
+      BytesValue.of(bytes).writeTo(batch);
+    }
   }
 
   static long markOf(byte[] batch) {
@@ -59,21 +73,48 @@ final class OutboxBatch {
   }
 
   static List<Topics.Outgoing> messagesOf(byte[] batch) {
-    ByteReader in = new ByteReader(batch, Long.BYTES, batch.length);
     List<Topics.Outgoing> messages = new ArrayList<>();
-    String topic = "";
-    while (in.hasMore()) {
-      topic = Encoding.read(in) instanceof TextValue name ? name.toString() : topic;
-      byte[] key = asBytes(Encoding.read(in));
-      byte[] value = asBytes(Encoding.read(in));
-      Long millis = Encoding.read(in) instanceof IntValue time ? time.value() : null;
-      Document headers = Encoding.read(in) instanceof Document some ? some : Document.EMPTY;
-      messages.add(new Topics.Outgoing(topic, key, value, null, headers, millis));
-    }
+    new Reader(List.of(batch).iterator()).forEachRemaining(messages::add);
     return messages;
   }
 
-  private static byte @Nullable [] asBytes(Value value) {
-    return value instanceof BytesValue bytes ? bytes.toByteArray() : null;
+  /** Makes each message only when it is asked for, so that it is used while it is in the cache. */
+  static final class Reader implements Iterator<Topics.Outgoing> {
+    private final Iterator<byte[]> batches;
+    private ByteReader in = new ByteReader(new byte[0]);
+    private String topic = "";
+
+    Reader(Iterator<byte[]> batches) {
+      this.batches = batches;
+    }
+
+    @Override
+    public boolean hasNext() {
+      while (!in.hasMore() && batches.hasNext()) {
+        byte[] batch = batches.next();
+        in = new ByteReader(batch, Long.BYTES, batch.length);
+      }
+      return in.hasMore();
+    }
+
+    @Override
+    public Topics.Outgoing next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      if (Encoding.read(in) instanceof TextValue name) {
+        topic = name.toString();
+      }
+      byte[] key = readBytes();
+      byte[] value = readBytes();
+      Long millis = Encoding.read(in) instanceof IntValue time ? time.value() : null;
+      Document headers = Encoding.read(in) instanceof Document some ? some : Document.EMPTY;
+      return new Topics.Outgoing(topic, key, value, null, headers, millis);
+    }
+
+    private byte @Nullable [] readBytes() {
+      int start = Encoding.pass(in) + Encoding.SIZED_HEADER_BYTES;
+      return start > in.position() ? null : Arrays.copyOfRange(in.array(), start, in.position());
+    }
   }
 }

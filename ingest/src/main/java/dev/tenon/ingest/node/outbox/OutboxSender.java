@@ -2,17 +2,17 @@ package dev.tenon.ingest.node.outbox;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.ingest.format.schema.SchemaSource;
+import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.job.state.DurableQueue;
 import dev.tenon.ingest.source.Broker;
 import dev.tenon.ingest.source.Publisher;
 import dev.tenon.ingest.source.RefusedRecords;
-import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.Map;
-import java.util.NoSuchElementException;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +36,7 @@ final class OutboxSender {
 
   private final DurableQueue queue;
   private final Broker broker;
+  private final SchemaSource schemas;
   private final String firstId;
   private final Publisher publisher;
 
@@ -44,9 +45,10 @@ final class OutboxSender {
 
   private volatile boolean stopped;
 
-  OutboxSender(Job job, DurableQueue queue, Broker broker, String nodeId) {
+  OutboxSender(Job job, DurableQueue queue, RuntimeContext runtime, String nodeId) {
     this.queue = queue;
-    this.broker = broker;
+    broker = runtime.broker();
+    schemas = runtime.schemas();
     firstId = "tenon-" + nodeId + "-" + job.id();
     // The job's name tells apart jobs with one id, which two copies of a data folder may
     // create.
@@ -60,7 +62,7 @@ final class OutboxSender {
 
   void define(Job job) {
     if (job.plan() instanceof Plan.Sink query && query.target() != null) {
-      publisher.writeRowsOf(query.target());
+      publisher.writeRowsOf(query.target(), new TableRecords(query.target(), schemas));
     }
   }
 
@@ -123,27 +125,11 @@ final class OutboxSender {
   }
 
   Outcome publish(long start, long end) {
-    Iterator<Topics.Outgoing> messages =
-        new Iterator<>() {
-          private long next = start;
-          private Iterator<Topics.Outgoing> batch = Collections.emptyIterator();
-
-          @Override
-          public boolean hasNext() {
-            while (!batch.hasNext() && next < end) {
-              batch = OutboxBatch.messagesOf(requireNonNull(queue.get(next++))).iterator();
-            }
-            return batch.hasNext();
-          }
-
-          @Override
-          public Topics.Outgoing next() {
-            if (!hasNext()) {
-              throw new NoSuchElementException();
-            }
-            return batch.next();
-          }
-        };
+    var messages =
+        new OutboxBatch.Reader(
+            LongStream.range(start, end)
+                .mapToObj(number -> requireNonNull(queue.get(number)))
+                .iterator());
     long mark = markOf(end - 1);
     try {
       publisher.publish(mark, messages);

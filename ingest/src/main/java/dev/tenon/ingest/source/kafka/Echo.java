@@ -2,14 +2,17 @@ package dev.tenon.ingest.source.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.ingest.source.Message;
 import dev.tenon.rollup.api.Topics.Outgoing;
 import dev.tenon.rollup.plan.Feed;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
@@ -21,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one transaction of a query leaves in its table's topic: the last record of each key, at its
  * offset. The table takes that from memory in place of fetching every update, and ends with the
- * same rows. A partition in which another writer came between these records has no echo.
+ * same rows. A partition has no echo if another writer came between these records, or if the table
+ * would refuse a key's last record, and so needs the one before.
  */
 final class Echo {
   // What is known of each record that has landed.
@@ -34,6 +38,7 @@ final class Echo {
   private static final int PIECE_BYTES = 64 << 10;
 
   private final Feed table;
+  private final Predicate<Message> replacesRow;
   private final String topicId;
   private final Semaphore freeBytes;
   private int takenBytes;
@@ -46,6 +51,28 @@ final class Echo {
   // The producer's one thread writes these two, before it lets the transaction commit.
   private long[] landings = new long[0];
   private final List<@Nullable Stretch> partitions = new ArrayList<>();
+
+  /** Where a publisher's earlier transactions ended. */
+  static final class History {
+    private record Last(String topicId, long offset) {}
+
+    private final Map<TopicPartition, Last> lasts = new HashMap<>();
+
+    /**
+     * @param topicIds as they were before the records were sent
+     */
+    void note(Map<TopicPartition, Long> lastOffsets, Map<String, String> topicIds) {
+      lastOffsets.forEach(
+          (partition, offset) ->
+              lasts.put(
+                  partition, new Last(requireNonNull(topicIds.get(partition.topic())), offset)));
+    }
+
+    /** A single offset after a transaction's last record can only hold its marker. */
+    private boolean hasMarkerAt(TopicPartition partition, String topicId, long offset) {
+      return new Last(topicId, offset - 1).equals(lasts.get(partition));
+    }
+  }
 
   /** The records in one partition. */
   private static final class Stretch {
@@ -63,14 +90,19 @@ final class Echo {
   /**
    * @param freeBytes of heap, for all echoes. If the records need more, there is no echo
    */
-  Echo(Feed table, String topicId, Semaphore freeBytes) {
+  Echo(Feed table, Predicate<Message> replacesRow, String topicId, Semaphore freeBytes) {
     this.table = table;
+    this.replacesRow = replacesRow;
     this.topicId = topicId;
     this.freeBytes = freeBytes;
   }
 
   Feed table() {
     return table;
+  }
+
+  String topicId() {
+    return topicId;
   }
 
   /** Takes the transaction's next record, and returns the callback to send it with. */
@@ -129,13 +161,8 @@ final class Echo {
     stretch.next++;
   }
 
-  /**
-   * Call it once, when the transaction has committed.
-   *
-   * @param earlierLasts the last offsets of the publisher's earlier transactions. A single offset
-   *     between that and this one's first can only hold the earlier one's marker
-   */
-  List<Fetch> toFetches(Map<TopicPartition, Long> earlierLasts) {
+  /** Call it once, when the transaction has committed. */
+  List<Fetch> toFetches(History history) {
     if (latest == null) {
       return List.of();
     }
@@ -143,22 +170,29 @@ final class Echo {
     List<Fetch> fetches = new ArrayList<>();
     for (int number = 0; number < partitions.size(); number++) {
       Stretch stretch = partitions.get(number);
-      if (stretch != null && stretch.isUnbroken) {
+      if (stretch == null || !stretch.isUnbroken) {
+        continue;
+      }
+      FetchedMessages messages = new FetchedMessages(stretch.kept);
+      if (messages.stream().allMatch(this::supersedesEarlier)) {
         TopicPartition partition = new TopicPartition(table.topic(), number);
-        Long earlier = earlierLasts.get(partition);
-        boolean followsMarker = earlier != null && earlier + 2 == stretch.first;
+        boolean followsMarker = history.hasMarkerAt(partition, topicId, stretch.first - 1);
         fetches.add(
             new Fetch(
                 partition,
                 topicId,
                 new OffsetAndMetadata(followsMarker ? stretch.first - 1 : stretch.first),
                 stretch.kept,
-                new FetchedMessages(stretch.kept),
+                messages,
                 new OffsetAndMetadata(stretch.next),
                 stretch.next));
       }
     }
     return fetches;
+  }
+
+  private boolean supersedesEarlier(Message message) {
+    return message.key() == null || replacesRow.test(message);
   }
 
   private void keep(Outgoing record, int place) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.ingest.source.Message;
 import dev.tenon.ingest.source.Reader;
 import dev.tenon.ingest.source.Subscription;
+import dev.tenon.rollup.api.Topics.Bounds;
 import dev.tenon.rollup.plan.Feed;
 import dev.tenon.rollup.thread.Daemons;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -191,11 +193,13 @@ final class FetchPool implements AutoCloseable {
     return takers;
   }
 
-  /** An empty echo, or null if no table here would take it. */
-  synchronized @Nullable Echo newEcho(Feed table) {
+  /** An empty echo, or null if no table here would take it, or the topic has no id to trust. */
+  synchronized @Nullable Echo newEcho(Feed table, Predicate<Message> replacesRow) {
     String topicId =
         tablesOf(table).isEmpty() ? null : requireNonNull(topics.get(table.topic())).topicId();
-    return topicId == null ? null : new Echo(table, topicId, memory.echoBytes());
+    return topicId == null || !Bounds.isKnown(topicId)
+        ? null
+        : new Echo(table, replacesRow, topicId, memory.echoBytes());
   }
 
   private List<InputCursor> tablesOf(Feed table) {

@@ -2,6 +2,7 @@ package dev.tenon.ingest.source.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.ingest.source.Message;
 import dev.tenon.ingest.source.Publisher;
 import dev.tenon.ingest.source.RefusedRecords;
 import dev.tenon.rollup.api.Topics.Outgoing;
@@ -11,7 +12,7 @@ import dev.tenon.rollup.plan.Feed;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.Callback;
@@ -50,9 +52,11 @@ final class KafkaPublisher implements Publisher {
   private final Consumer<KafkaPublisher> onClose;
   private final AtomicReference<@Nullable Producer<byte[], byte[]>> producer =
       new AtomicReference<>();
-  private final Map<TopicPartition, Long> earlierLasts = new HashMap<>();
-  private volatile @Nullable Feed rows;
+  private final Echo.History history = new Echo.History();
+  private volatile @Nullable Rows rows;
   private volatile boolean closed;
+
+  private record Rows(Feed feed, Predicate<Message> replacesRow) {}
 
   KafkaPublisher(
       KafkaCluster cluster, FetchPool pool, String id, Consumer<KafkaPublisher> onClose) {
@@ -105,14 +109,14 @@ final class KafkaPublisher implements Publisher {
   }
 
   @Override
-  public void writeRowsOf(Feed feed) {
-    rows = cluster.settings().hasInterceptors() ? null : feed;
+  public void writeRowsOf(Feed feed, Predicate<Message> replacesRow) {
+    rows = cluster.settings().hasInterceptors() ? null : new Rows(feed, replacesRow);
   }
 
   @Override
   public void publish(long mark, Iterator<Outgoing> records) {
-    Feed table = rows;
-    Echo echo = table == null ? null : pool.newEcho(table);
+    Rows table = rows;
+    Echo echo = table == null ? null : pool.newEcho(table.feed, table.replacesRow);
     try {
       publish(mark, records, echo);
     } finally {
@@ -132,12 +136,12 @@ final class KafkaPublisher implements Publisher {
               ErrorCode.INTERNAL_ERROR, "Publisher '%s' must take over first.".formatted(id));
     }
     var receipts = new SendResults();
-    Set<String> topics = new LinkedHashSet<>();
+    Map<String, String> topicIds = new LinkedHashMap<>();
     int sent;
     try {
       CompletableFuture<String> marksExist = cluster.topicId(MarksTopic.TOPIC);
       current.beginTransaction();
-      sent = send(current, records, topics, receipts, echo);
+      sent = send(current, records, topicIds, receipts, echo);
       // The mark goes last: while it is uncommitted, it holds up other publishers' recovery.
       marksExist.join();
       var unused = current.send(marks.toRecord(mark));
@@ -153,16 +157,28 @@ final class KafkaPublisher implements Publisher {
                   reasons.put(
                       place, explain(Set.of(refusal.topic()), refusal.cause()).getMessage()));
       throw reasons.isEmpty()
-          ? explain(topics.isEmpty() ? Set.of(MarksTopic.TOPIC) : topics, cause)
+          ? explain(topicIds.isEmpty() ? Set.of(MarksTopic.TOPIC) : topicIds.keySet(), cause)
           : new RefusedRecords(reasons);
     }
     // A table must not be ahead of the topic's end, which would look like a truncation.
     if (awaitVisible(receipts.lastOffsets())
         && echo != null
-        && sent >= LEAST_RECORDS_WORTH_AN_ECHO) {
-      pool.offer(echo, echo.toFetches(earlierLasts));
+        && sent >= LEAST_RECORDS_WORTH_AN_ECHO
+        && isOfPresentTopic(echo)) {
+      pool.offer(echo, echo.toFetches(history));
     }
-    earlierLasts.putAll(receipts.lastOffsets());
+    history.note(receipts.lastOffsets(), topicIds);
+  }
+
+  /**
+   * The topic may have been made again since the table last looked, even during the transaction.
+   */
+  private boolean isOfPresentTopic(Echo echo) {
+    return cluster
+        .topicId(echo.table().topic())
+        .thenApply(echo.topicId()::equals)
+        .exceptionally(failure -> false)
+        .join();
   }
 
   private TenonException explain(Set<String> topics, Exception cause) {
@@ -173,7 +189,7 @@ final class KafkaPublisher implements Publisher {
   private int send(
       Producer<byte[], byte[]> current,
       Iterator<Outgoing> records,
-      Set<String> topics,
+      Map<String, String> topicIds,
       SendResults receipts,
       @Nullable Echo echo) {
     var pacer = new SendThrottle();
@@ -181,9 +197,9 @@ final class KafkaPublisher implements Publisher {
     int place = 0;
     for (; records.hasNext(); place++) {
       Outgoing record = records.next();
-      if (!record.topic().equals(lastTopic) && topics.add(record.topic())) {
+      if (!record.topic().equals(lastTopic) && !topicIds.containsKey(record.topic())) {
         // Left to itself, the producer would create a missing topic.
-        cluster.topicId(record.topic()).join();
+        topicIds.put(record.topic(), cluster.topicId(record.topic()).join());
       }
       lastTopic = record.topic();
       Callback receipt = receipts.of(place);

@@ -32,7 +32,8 @@ class EchoIT extends KafkaFixture {
   @BeforeEach
   void start() {
     publisher = broker.publisher(topic);
-    publisher.writeRowsOf(feed(Format.JSON));
+    publisher.writeRowsOf(
+        feed(Format.JSON), it -> !new String(it.value(), UTF_8).startsWith("refused"));
     publisher.takeOver();
     table = tableOf(feed(Format.JSON));
   }
@@ -111,6 +112,32 @@ class EchoIT extends KafkaFixture {
 
     eventually(() -> assertThat(table.values(0)).endsWith("b" + (RECORDS - 1)));
     assertThat(table.values(0)).containsSubsequence("within", "between").doesNotHaveDuplicates();
+  }
+
+  @Test
+  void getsTheEarlierRecordsIfTheTableWouldRefuseAKeysLast() {
+    publish("refused", i -> {});
+    eventually(() -> assertThat(table.values(0)).hasSize(RECORDS));
+  }
+
+  @Test
+  void missesNoRecordThatLiesWhereTheFormerTopicHadAMarker() throws Exception {
+    publisher.publish(1, Tap.records(topic, "old").iterator());
+    table.awaitValues(0, "old");
+    table.close();
+    deleteTopic();
+    broker.ensure(topic, 1, false).join();
+    write("first");
+    Tap remade = new Tap(broker, Tap.fromStart(0, topic).forTable(feed(Format.JSON)));
+    remade.awaitValues(0, "first");
+
+    // Held, the table cannot fetch the record before the echo comes.
+    remade.reader.hold(0, 0, true);
+    write("second");
+    publish("a", i -> {});
+
+    eventually(() -> assertThat(remade.values(0)).endsWith("a" + (RECORDS - 1)));
+    assertThat(remade.values(0)).startsWith("first", "second");
   }
 
   private long writtenEnd() {

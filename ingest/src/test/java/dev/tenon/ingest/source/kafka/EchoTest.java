@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.rollup.api.Topics.Outgoing;
 import dev.tenon.rollup.plan.Feed;
-import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -14,8 +13,10 @@ import org.junit.jupiter.api.Test;
 class EchoTest {
   private final ReadAheadMemory memory = new ReadAheadMemory(9 << 20);
 
+  private final Echo.History history = new Echo.History();
+
   private Echo echoOf(int records, int bytesEach) {
-    Echo echo = new Echo(Feed.of("t"), "id", memory.echoBytes());
+    Echo echo = new Echo(Feed.of("t"), any -> true, "id", memory.echoBytes());
     for (int i = 0; i < records; i++) {
       echo.add(new Outgoing("t", ("k" + i).getBytes(UTF_8), new byte[bytesEach]), (at, e) -> {})
           .onCompletion(new RecordMetadata(new TopicPartition("t", 0), i, 0, 0, 0, 0), null);
@@ -27,15 +28,15 @@ class EchoTest {
   void allEchoesShareOneBound() {
     Echo first = echoOf(2_000, 800);
 
-    assertThat(echoOf(2_000, 800).toFetches(Map.of())).isEmpty();
-    assertThat(first.toFetches(Map.of())).hasSize(1);
+    assertThat(echoOf(2_000, 800).toFetches(history)).isEmpty();
+    assertThat(first.toFetches(history)).hasSize(1);
 
     first.release();
-    assertThat(echoOf(2_500, 800).toFetches(Map.of())).hasSize(1);
+    assertThat(echoOf(2_500, 800).toFetches(history)).hasSize(1);
   }
 
   @Test
   void aFewLargeRecordsCountAtOnce() {
-    assertThat(echoOf(4, 1 << 20).toFetches(Map.of())).isEmpty();
+    assertThat(echoOf(4, 1 << 20).toFetches(history)).isEmpty();
   }
 }
