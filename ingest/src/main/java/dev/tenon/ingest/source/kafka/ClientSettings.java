@@ -65,6 +65,13 @@ public final class ClientSettings {
     return consumer(50);
   }
 
+  /**
+   * For a reader that is behind, whose paused partitions must not sit out a wait for the others.
+   */
+  Map<String, Object> catchUpConsumer() {
+    return consumer(10);
+  }
+
   /** For quiet topics, which it asks about less often. */
   Map<String, Object> patientConsumer() {
     Map<String, Object> usual = consumer();

@@ -41,14 +41,18 @@ final class Fetcher implements AutoCloseable {
   private final Map<String, Long> confirmedMetadataVersions = new HashMap<>();
   private long busyNanos = System.nanoTime();
 
-  Fetcher(KafkaCluster cluster, FetchPool pool, boolean isPatient) {
+  Fetcher(KafkaCluster cluster, FetchPool pool, boolean isLive, boolean isPatient) {
     this.cluster = cluster;
     this.pool = pool;
     this.isPatient = isPatient;
     ClientSettings settings = cluster.settings();
     consumer =
         new KafkaConsumer<>(
-            isPatient ? settings.patientConsumer() : settings.consumer(), limit, limit);
+            isPatient
+                ? settings.patientConsumer()
+                : isLive ? settings.consumer() : settings.catchUpConsumer(),
+            limit,
+            limit);
   }
 
   boolean isPatient() {

@@ -127,7 +127,7 @@ final class Lane {
 
   private Fetcher replaceFetcher(boolean isPatient) {
     Fetcher last = fetcher;
-    Fetcher next = new Fetcher(cluster, pool, isPatient);
+    Fetcher next = new Fetcher(cluster, pool, isLive, isPatient);
     fetcher = next;
     pool.noteNewConsumer(this);
     if (last != null) {
