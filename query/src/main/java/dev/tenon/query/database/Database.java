@@ -131,8 +131,9 @@ public final class Database {
    */
   public CompletableFuture<Void> awaitFresh(String name) {
     try {
-      return new Freshness(deployment)
-          .of(List.of(deployment.catalog().get(name).name()), limits.freshPatience());
+      return deployment
+          .freshAsOf(System.nanoTime(), deployment.catalog().get(name), limits.freshPatience())
+          .copy();
     } catch (TenonException refused) {
       return CompletableFuture.failedFuture(refused);
     }

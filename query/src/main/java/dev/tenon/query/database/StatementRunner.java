@@ -183,9 +183,7 @@ final class StatementRunner {
           List.of(deployment.status().statusOf(definition)), describe.extended());
     }
     if (settings.fresh()) {
-      Futures.join(
-          new Freshness(deployment)
-              .of(List.of(definition.name()), settings.limits().freshPatience()));
+      Futures.join(deployment.freshAsOf(askedNanos, definition, settings.limits().freshPatience()));
     }
     // A replacement may have taken over during the wait.
     return Describe.run(deployment.catalog().get(describe.name()), deployment.engine());

@@ -9,6 +9,19 @@ import java.util.concurrent.ExecutionException;
 public final class Futures {
   private Futures() {}
 
+  /** Completes {@code to} as {@code from} completes. */
+  public static <T> void relay(CompletableFuture<T> from, CompletableFuture<T> to) {
+    var unused =
+        from.whenComplete(
+            (value, failure) -> {
+              if (failure == null) {
+                to.complete(value);
+              } else {
+                to.completeExceptionally(Failures.unwrap(failure));
+              }
+            });
+  }
+
   /** The result, or the {@link TenonException} that the future failed with. */
   public static <T> T join(CompletableFuture<T> future) {
     try {

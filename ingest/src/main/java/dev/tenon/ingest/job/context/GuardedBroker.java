@@ -9,6 +9,7 @@ import dev.tenon.rollup.api.Topics;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -51,6 +52,13 @@ public record GuardedBroker(Broker broker) implements Broker {
   @Override
   public CompletableFuture<Bounds> bounds(String topic) {
     return checked(Stream.of(topic), () -> broker.bounds(topic));
+  }
+
+  @Override
+  public CompletableFuture<Map<String, Bounds>> boundsAgain(Set<String> topics) {
+    return topics.stream().anyMatch(Topics::isTenonsOwn)
+        ? Broker.super.boundsAgain(topics)
+        : broker.boundsAgain(topics);
   }
 
   @Override

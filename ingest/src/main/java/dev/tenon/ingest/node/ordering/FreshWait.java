@@ -8,11 +8,14 @@ import dev.tenon.ingest.node.jobs.RunningJob;
 import dev.tenon.ingest.node.jobs.RunningJobs;
 import dev.tenon.ingest.node.loop.Stepper;
 import dev.tenon.ingest.node.outbox.Outbox;
+import dev.tenon.ingest.source.Broker;
 import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
+import dev.tenon.rollup.plan.Feed;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.thread.Failures;
+import dev.tenon.rollup.thread.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,11 +23,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,11 +117,11 @@ public final class FreshWait {
     BooleanSupplier settles =
         () -> {
           if (result.isDone() && !result.isCompletedExceptionally()) {
-            Waits.relay(result, settled);
+            Futures.relay(result, settled);
           } else if (outcome.isDone() || isSkipped(isBlocked)) {
             settled.complete(Optional.empty());
           } else if (result.isDone() && job.stallReason() == null) {
-            Waits.relay(result, settled);
+            Futures.relay(result, settled);
           }
           return settled.isDone();
         };
@@ -156,7 +161,7 @@ public final class FreshWait {
                                   || ends.entrySet().stream()
                                       .allMatch(end -> end.getKey().hasPublished(end.getValue())));
                     });
-    Waits.relay(stepper.submit(commitAndWait), published);
+    Futures.relay(stepper.submit(commitAndWait), published);
     return published;
   }
 
@@ -182,9 +187,9 @@ public final class FreshWait {
     levels.forEach(
         level ->
             level.publishers().forEach(job -> firstBatches.put(job, job.outbox().firstBatch())));
-    if (firstBatches.keySet().stream().allMatch(job -> job.outbox().bytes() == 0)) {
-      levels.stream().skip(1).forEach(this::askEarly);
-    }
+    // Mostly nothing is on its way, and then all levels share one round trip to the broker.
+    boolean isQuiet = firstBatches.keySet().stream().allMatch(job -> job.outbox().bytes() == 0);
+    askEarly(levels.stream().limit(isQuiet ? levels.size() : 1).toList());
     CompletableFuture<Void> reached = CompletableFuture.allOf();
     for (TopicDependencies.Level level : levels) {
       reached =
@@ -204,17 +209,28 @@ public final class FreshWait {
                           ? CompletableFuture.allOf()
                           : awaitPublished(publishers));
     }
-    Waits.relay(reached, outcome);
+    Futures.relay(reached, outcome);
   }
 
-  /** Mostly nothing is on its way, and then all levels share one round trip to the broker. */
-  private void askEarly(TopicDependencies.Level level) {
-    for (RunningJob job : level.jobs()) {
-      for (TopicInput input : job.inputs(TopicInput.class)) {
-        if (input.input().feed().isTopic()) {
-          var unused = earlyBounds.computeIfAbsent(input.boundsKey(), topic -> input.bounds());
-        }
-      }
+  private void askEarly(List<TopicDependencies.Level> levels) {
+    Set<String> topics =
+        levels.stream()
+            .flatMap(level -> level.jobs().stream())
+            .flatMap(job -> job.inputs(TopicInput.class).stream())
+            .map(input -> input.input().feed())
+            .filter(Feed::isTopic)
+            .map(Feed::topic)
+            .collect(Collectors.toSet());
+    Broker broker = stepper.runtime().broker();
+    CompletableFuture<Map<String, Topics.Bounds>> together = broker.boundsAgain(topics);
+    for (String topic : topics) {
+      earlyBounds.put(
+          topic,
+          together.thenCompose(
+              found ->
+                  found.containsKey(topic)
+                      ? CompletableFuture.completedFuture(found.get(topic))
+                      : broker.bounds(topic)));
     }
   }
 

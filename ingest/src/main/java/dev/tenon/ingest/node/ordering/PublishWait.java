@@ -4,6 +4,7 @@ import dev.tenon.ingest.node.jobs.RunningJob;
 import dev.tenon.ingest.node.loop.Stepper;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
+import dev.tenon.rollup.thread.Futures;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -32,8 +33,8 @@ public final class PublishWait {
   public static CompletableFuture<Void> await(
       Stepper stepper, Collection<Long> jobIds, Duration patience) {
     PublishWait wait = new PublishWait(stepper, jobIds);
-    Waits.relay(stepper.submit(() -> stepper.when(wait::watch)), wait.outcome);
-    Waits.relay(wait.publish(), wait.outcome);
+    Futures.relay(stepper.submit(() -> stepper.when(wait::watch)), wait.outcome);
+    Futures.relay(wait.publish(), wait.outcome);
     return Waits.within(patience, wait.outcome, () -> stallReasonOf(wait.jobs));
   }
 

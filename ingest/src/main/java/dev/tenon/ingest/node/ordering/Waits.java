@@ -13,19 +13,6 @@ import java.util.function.Supplier;
 public final class Waits {
   private Waits() {}
 
-  /** Completes {@code to} as {@code from} completes. */
-  static <T> void relay(CompletableFuture<T> from, CompletableFuture<T> to) {
-    var unused =
-        from.whenComplete(
-            (value, failure) -> {
-              if (failure == null) {
-                to.complete(value);
-              } else {
-                to.completeExceptionally(Failures.unwrap(failure));
-              }
-            });
-  }
-
   /** Fails {@code future} with NOT_FRESH unless it completes in time. */
   public static <T> CompletableFuture<T> within(
       Duration patience, CompletableFuture<T> future, Supplier<String> waitingFor) {

@@ -85,6 +85,11 @@ public final class KafkaBroker implements Broker {
     return explained(cluster.bounds(topic), Attempt.to("find the end of", "READ", List.of(topic)));
   }
 
+  @Override
+  public CompletableFuture<Map<String, Bounds>> boundsAgain(Set<String> topics) {
+    return cluster.recentBounds().askAgain(topics);
+  }
+
   /** The topic's bounds and tombstone retention, stamped with the caller's time. */
   public CompletableFuture<TopicSnapshot> snapshot(String topic, long nowMillis) {
     return explained(

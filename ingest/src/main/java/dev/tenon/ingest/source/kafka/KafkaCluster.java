@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -43,20 +42,15 @@ final class KafkaCluster implements AutoCloseable {
   private static final int QUESTION_TIMEOUT_MILLIS = 5_000;
   private static final int CREATION_TIMEOUT_MILLIS = 10_000;
 
-  private static final long RECENT_MILLIS = 100;
-
-  private record Answer(Bounds bounds, long atMillis) {}
-
   private final String name;
   private final ClientSettings settings;
   private final KafkaErrors failures;
   private final OutageLog outages = new OutageLog();
-  private final SharedRequests<TopicDescription> descriptions =
+  private final SharedRequests<String, TopicDescription> descriptions =
       new SharedRequests<>(this::askAbout);
-  private final SharedRequests<Bounds> bounds = new SharedRequests<>(this::askForBounds);
+  private final SharedRequests<String, Bounds> bounds = new SharedRequests<>(this::askForBounds);
 
-  /** The topics whose bounds were given within the last {@link #RECENT_MILLIS} or so. */
-  private final Map<String, Answer> recentBounds = new ConcurrentHashMap<>();
+  private final RecentBounds recentBounds = new RecentBounds(this);
 
   private @Nullable CompletableFuture<Admin> admin;
   private volatile boolean closed;
@@ -113,6 +107,10 @@ final class KafkaCluster implements AutoCloseable {
     return bounds.ask(topic);
   }
 
+  RecentBounds recentBounds() {
+    return recentBounds;
+  }
+
   /** For each partition, the first committed record that is not older, or -1. */
   CompletableFuture<List<Long>> offsetsAt(String topic, int partitionCount, long epochMillis) {
     return offsets(
@@ -122,7 +120,14 @@ final class KafkaCluster implements AutoCloseable {
   }
 
   CompletableFuture<List<Long>> committedEnds(List<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+    return committedEnds(partitions, QUESTION_TIMEOUT_MILLIS);
+  }
+
+  CompletableFuture<List<Long>> committedEnds(List<TopicPartition> partitions, int timeoutMillis) {
+    return offsets(
+        partitions,
+        OffsetSpec.latest(),
+        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(timeoutMillis));
   }
 
   CompletableFuture<List<Long>> writtenEnds(List<TopicPartition> partitions) {
@@ -193,28 +198,12 @@ final class KafkaCluster implements AutoCloseable {
     }
   }
 
-  /** A topic that is asked about again and again is described and measured in one round trip. */
   private CompletableFuture<Bounds> askForBounds(String topic) {
-    long nowMillis = System.currentTimeMillis();
-    recentBounds.values().removeIf(it -> Math.abs(nowMillis - it.atMillis) > RECENT_MILLIS);
-    Answer last = recentBounds.remove(topic);
-    CompletableFuture<TopicDescription> described = askAbout(topic);
-    CompletableFuture<Bounds> guess =
-        last == null ? null : measure(topic, last.bounds.topicId(), last.bounds.ends().size());
-    return described
-        .thenCompose(
-            description -> {
-              String topicId = description.topicId().toString();
-              int count = description.partitions().size();
-              return last != null
-                      && last.bounds.topicId().equals(topicId)
-                      && last.bounds.ends().size() == count
-                  ? requireNonNull(guess)
-                  : measure(topic, topicId, count);
-            })
+    return askAbout(topic)
+        .thenCompose(found -> measure(topic, found.topicId().toString(), found.partitions().size()))
         .thenApply(
             found -> {
-              recentBounds.put(topic, new Answer(found, System.currentTimeMillis()));
+              recentBounds.note(topic, found);
               return found;
             });
   }
@@ -228,9 +217,15 @@ final class KafkaCluster implements AutoCloseable {
 
   private CompletableFuture<List<Long>> offsets(
       List<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+    return offsets(
+        partitions, which, new ListOffsetsOptions(isolation).timeoutMs(QUESTION_TIMEOUT_MILLIS));
+  }
+
+  private CompletableFuture<List<Long>> offsets(
+      List<TopicPartition> partitions, OffsetSpec which, ListOffsetsOptions options) {
     Map<TopicPartition, OffsetSpec> question =
         partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
-    var options = new ListOffsetsOptions(isolation).timeoutMs(QUESTION_TIMEOUT_MILLIS);
+
     return call(client -> client.listOffsets(question, options).all())
         .thenApply(
             found ->
@@ -243,7 +238,7 @@ final class KafkaCluster implements AutoCloseable {
     return IntStream.range(0, count).mapToObj(index -> new TopicPartition(topic, index)).toList();
   }
 
-  private <T> CompletableFuture<T> call(Function<Admin, KafkaFuture<T>> request) {
+  <T> CompletableFuture<T> call(Function<Admin, KafkaFuture<T>> request) {
     return admin().thenCompose(client -> request.apply(client).toCompletionStage());
   }
 

@@ -13,18 +13,18 @@ import java.util.function.Function;
  * Lets callers share a request without ever getting an answer from before their call: all who
  * arrive while one is under way share the next.
  */
-final class SharedRequests<T> {
-  private final Function<String, CompletableFuture<T>> request;
+final class SharedRequests<K, T> {
+  private final Function<K, CompletableFuture<T>> request;
 
   /** Has an entry for each key with a request under way: those who wait for the next. */
-  private final Map<String, List<CompletableFuture<T>>> waiting = new HashMap<>();
+  private final Map<K, List<CompletableFuture<T>>> waiting = new HashMap<>();
 
   /** The request reports failure through its future, and never throws. */
-  SharedRequests(Function<String, CompletableFuture<T>> request) {
+  SharedRequests(Function<K, CompletableFuture<T>> request) {
     this.request = request;
   }
 
-  CompletableFuture<T> ask(String key) {
+  CompletableFuture<T> ask(K key) {
     var answer = new CompletableFuture<T>();
     synchronized (this) {
       List<CompletableFuture<T>> next = waiting.putIfAbsent(key, new ArrayList<>());
@@ -37,7 +37,7 @@ final class SharedRequests<T> {
     return answer;
   }
 
-  private void send(String key, List<CompletableFuture<T>> callers) {
+  private void send(K key, List<CompletableFuture<T>> callers) {
     var unused =
         request
             .apply(key)
@@ -54,7 +54,7 @@ final class SharedRequests<T> {
                 });
   }
 
-  private void sendNext(String key) {
+  private void sendNext(K key) {
     List<CompletableFuture<T>> next;
     synchronized (this) {
       next = requireNonNull(waiting.remove(key));

@@ -1,5 +1,6 @@
 package dev.tenon.query.command.deployment;
 
+import dev.tenon.rollup.thread.Futures;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -92,16 +93,6 @@ final class FreshRounds<K> {
       rounds.earlier = rounds.latest;
       rounds.latest = new Round(nanoClock.getAsLong(), round);
     }
-    var unused =
-        CompletableFuture.completedFuture(key)
-            .thenCompose(wait)
-            .whenComplete(
-                (nothing, failure) -> {
-                  if (failure == null) {
-                    round.complete(null);
-                  } else {
-                    round.completeExceptionally(failure);
-                  }
-                });
+    Futures.relay(CompletableFuture.completedFuture(key).thenCompose(wait), round);
   }
 }
