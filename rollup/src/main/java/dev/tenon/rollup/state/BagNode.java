@@ -140,6 +140,11 @@ final class BagNode<E> {
     return count;
   }
 
+  /** Whether an element of that size leaves it about within the size at which it splits. */
+  boolean hasRoomFor(int elementBytes) {
+    return bytes + elementBytes < SPLIT_BYTES;
+  }
+
   /** Room for a quarter more cells, so that a growing node seldom moves in its map. */
   int spareBytes() {
     return count < CELLS_PER_SPARE

@@ -32,6 +32,12 @@ public final class SortedBag<E> implements Iterable<E> {
   /** Whether the subtree that was last changed has another first element for it. */
   private boolean hasNewFirst;
 
+  // Where the last element was added, if that split nothing, and the cell that ends its leaf.
+  private @Nullable BagNode<E> recentLeaf;
+  private int recentIndex;
+  private @Nullable BagNode<E> boundBranch;
+  private int boundIndex;
+
   /**
    * Elements that tie in {@code order} are one element, kept as it first came. With a {@link
    * StoredOrder}, a search decodes few of them.
@@ -62,11 +68,58 @@ public final class SortedBag<E> implements Iterable<E> {
   }
 
   public void add(E element) {
+    boundBranch = null;
     BagNode<E> sibling = insert(root, element);
     if (sibling != null) {
       root = BagNode.over(root, sibling);
     }
     size++;
+  }
+
+  /**
+   * Adds elements in any order. Where they ascend, it goes along each leaf once instead of
+   * searching from the root.
+   */
+  public void addAll(List<E> elements) {
+    for (int i = 0; i < elements.size(); i++) {
+      if (i == 0 || !addAfterLast(elements.get(i))) {
+        add(elements.get(i));
+      }
+    }
+  }
+
+  /** Returns false unless the element is new, and fits later in the leaf of the last one. */
+  private boolean addAfterLast(E element) {
+    BagNode<E> leaf = recentLeaf;
+    if (leaf == null || (boundBranch != null && compare(boundBranch, boundIndex, element) <= 0)) {
+      return false;
+    }
+    int low = recentIndex;
+    int high = low;
+    // Strides double, since the next place is mostly a few cells on.
+    for (int stride = 1; high < leaf.count() && compare(leaf, high, element) < 0; stride *= 2) {
+      low = high + 1;
+      high += stride;
+    }
+    int index = ~search(leaf, element, low, Math.min(high + 1, leaf.count()));
+    if (index <= recentIndex) {
+      return false;
+    }
+    ByteWriter encoded = encode(element);
+    if (!leaf.hasRoomFor(encoded.size())) {
+      return false;
+    }
+    leaf.addElement(index, encoded);
+    recentIndex = index;
+    bytes += encoded.size();
+    size++;
+    return true;
+  }
+
+  private ByteWriter encode(E element) {
+    ByteWriter encoded = pages.buffer();
+    codec.write(element, encoded);
+    return encoded;
   }
 
   /**
@@ -88,6 +141,10 @@ public final class SortedBag<E> implements Iterable<E> {
     int found = search(node, element);
     int index = floor(found) + 1;
     if (node.isBranch) {
+      if (index < node.count()) {
+        boundBranch = node;
+        boundIndex = index;
+      }
       BagNode<E> sibling = insert(child(node, index - 1), element);
       followChild(node, index - 1);
       if (sibling == null) {
@@ -96,17 +153,20 @@ public final class SortedBag<E> implements Iterable<E> {
       node.addChild(index, sibling);
     } else if (found >= 0) {
       hasNewFirst = false;
+      recentLeaf = null;
       node.setNumber(found, node.number(found) + 1);
       bytes += node.elementBytes(found);
       return null;
     } else {
       hasNewFirst = index == 0;
-      ByteWriter encoded = pages.buffer();
-      codec.write(element, encoded);
+      ByteWriter encoded = encode(element);
       node.addElement(index, encoded);
       bytes += encoded.size();
     }
-    return node.splitAfterInsert(index);
+    BagNode<E> sibling = node.splitAfterInsert(index);
+    recentLeaf = node.isBranch || sibling != null ? null : node;
+    recentIndex = index;
+    return sibling;
   }
 
   private void followChild(BagNode<E> branch, int index) {
@@ -270,8 +330,12 @@ public final class SortedBag<E> implements Iterable<E> {
    * branch's first cell counts as less than all.
    */
   private int search(BagNode<E> node, E probe) {
-    int low = node.isBranch ? 1 : 0;
-    int high = node.count();
+    return search(node, probe, node.isBranch ? 1 : 0, node.count());
+  }
+
+  private int search(BagNode<E> node, E probe, int from, int to) {
+    int low = from;
+    int high = to;
     while (low < high) {
       int middle = (low + high) >>> 1;
       int sign = compare(node, middle, probe);
@@ -322,6 +386,8 @@ public final class SortedBag<E> implements Iterable<E> {
     }
     size = 0;
     bytes = 0;
+    recentLeaf = null;
+    boundBranch = null;
     freedPages.clear();
   }
 

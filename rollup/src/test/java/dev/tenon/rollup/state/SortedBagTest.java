@@ -117,6 +117,33 @@ class SortedBagTest {
     }
   }
 
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void takesRunsOfElementsInAnyOrder(int seed) {
+    Random random = new Random(seed);
+    String padding = "x".repeat(List.of(0, 40, 700).get(seed % 3));
+    List<String> model = new ArrayList<>();
+    for (int round = 0; round < 8; round++) {
+      BagEntry<String> entry = open();
+      for (int runs = 1 + random.nextInt(3); runs > 0; runs--) {
+        List<String> run = new ArrayList<>();
+        random.ints(random.nextInt(300), 0, 5_000).forEach(number -> run.add(number + padding));
+        Collections.sort(run);
+        for (int swaps = random.nextInt(4); swaps > 0 && !run.isEmpty(); swaps--) {
+          Collections.swap(run, random.nextInt(run.size()), random.nextInt(run.size()));
+        }
+        entry.bag().addAll(run);
+        model.addAll(run);
+        for (int i = random.nextInt(100); i > 0 && !model.isEmpty(); i--) {
+          assertThat(entry.bag().remove(model.remove(random.nextInt(model.size())))).isTrue();
+        }
+      }
+      entry.save(state);
+      Collections.sort(model);
+      assertSame(open().bag(), model, random.nextInt(5_000) + padding);
+    }
+  }
+
   @Test
   void noPageKeepsARemovedElement() {
     List<String> elements =

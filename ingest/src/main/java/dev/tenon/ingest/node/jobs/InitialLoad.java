@@ -2,10 +2,12 @@ package dev.tenon.ingest.node.jobs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.follow.LoadOrder;
 import dev.tenon.ingest.job.input.TopicInput;
 import dev.tenon.ingest.job.ordering.EndOffsets;
 import dev.tenon.rollup.budget.Budget;
+import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.dataflow.Dispatch;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
@@ -21,11 +23,13 @@ import java.util.stream.IntStream;
 final class InitialLoad {
 
   private static final int ROWS_PER_TASK = 4_096;
+  private static final int POSTINGS_PER_ROW = 4;
 
   /** A table with no more than this left to read is as good as caught up. */
   private static final long RECORDS_NOT_WORTH_A_WAIT = 20_000;
 
   private final Job job;
+  private final Pipeline pipeline;
   private final List<RelationInput> inputs;
   private final NodeContext node;
   private final EndOffsets endOffsets;
@@ -34,8 +38,9 @@ final class InitialLoad {
   /** The inputs that are being scanned, in step. */
   private List<RelationInput> group = List.of();
 
-  InitialLoad(Job job, List<RelationInput> inputs, NodeContext node) {
+  InitialLoad(Job job, Pipeline pipeline, List<RelationInput> inputs, NodeContext node) {
     this.job = job;
+    this.pipeline = pipeline;
     this.inputs = inputs;
     this.node = node;
     endOffsets = new EndOffsets(node.runtime());
@@ -43,7 +48,7 @@ final class InitialLoad {
   }
 
   /** Returns whether it loaded anything. */
-  boolean step(Budget budget) {
+  boolean step(Quota quota) {
     if (inputs.stream().noneMatch(RelationInput::isLoading)
         || inputs.stream()
             .map(RelationInput::upstream)
@@ -61,6 +66,7 @@ final class InitialLoad {
         IntStream.range(0, Store.SHARDS)
             .filter(shard -> furthestBehind(shard).progress(shard) < 1)
             .toArray();
+    Budget budget = sliceOf(quota).open();
     long nowMicros = node.runtime().nowMicros();
     Dispatch.run(
         node.parallel(),
@@ -76,6 +82,16 @@ final class InitialLoad {
           }
         });
     return true;
+  }
+
+  /**
+   * An index pays for each page that a slice touches, and little for a posting. So while it has too
+   * few pages to fill a turn, it takes more rows at a time.
+   */
+  private Quota sliceOf(Quota quota) {
+    boolean hasFewPages =
+        job.plan() instanceof Plan.Index && pipeline.stage(0).space().entries() < 2 * quota.rows();
+    return hasFewPages ? new Quota(POSTINGS_PER_ROW * quota.rows(), quota.bytes()) : quota;
   }
 
   private List<RelationInput> nextGroup() {

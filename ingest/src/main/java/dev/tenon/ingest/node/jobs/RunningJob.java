@@ -139,7 +139,7 @@ public final class RunningJob {
               : new RelationInput(job, number, metadata, pipeline.relationFeed(number), inbox));
     }
     relations = inputs(RelationInput.class);
-    initialLoad = new InitialLoad(job, relations, node);
+    initialLoad = new InitialLoad(job, pipeline, relations, node);
     if (job.plan() instanceof Plan.Table) {
       sources.markAsTable();
     }
@@ -279,7 +279,7 @@ public final class RunningJob {
     if (!pipeline.isBusy()) {
       idleTurns++;
       boolean reads = mayRead && pause.reason() == null;
-      worked = reads && inbox.storedBytes() == 0 && initialLoad.step(quota.open());
+      worked = reads && inbox.storedBytes() == 0 && initialLoad.step(quota);
       worked |= inbox.feed(quota.open(), runtime.nowMicros());
       worked |= reads && !job.paused() && sources.step(intake);
       worked |= mayRead && pause.readDeletes(intake);

@@ -1,6 +1,5 @@
 package dev.tenon.rollup.data.value;
 
-import dev.tenon.rollup.data.bytes.ByteReader;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -26,14 +25,6 @@ public final class ValueOrder {
     }
     Kind kind = left.kind();
     return kind == right.kind() ? compareAlike(kind, left, right) : kind.compareTo(right.kind());
-  }
-
-  /** Compares the value that is encoded at {@code position} with {@code right}. */
-  public static int compareAt(byte[] array, int position, Value right) {
-    int intBytes = array[position] - Encoding.INT;
-    return right instanceof IntValue integer && intBytes > 0 && intBytes <= Long.BYTES
-        ? Long.compare(ByteReader.lowBytesAt(array, position + 1, intBytes), integer.value())
-        : compare(Encoding.valueAt(array, position), right);
   }
 
   /** Refines {@link #compare} until only equal values tie: 42 and 42.0 do not. */
