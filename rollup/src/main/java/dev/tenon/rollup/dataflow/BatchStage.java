@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It first applies what is quick of every key's changes, and only then resumes the fan-outs. So
  * both halves of a row's move are in one slice, whatever else the batch sets off.
  */
-final class BatchStage extends Stage {
+final class BatchStage extends Stage implements Dispatch.Receiver {
   /** One for each shard. */
   private final List<Backlog> backlogs;
 
@@ -39,7 +39,17 @@ final class BatchStage extends Stage {
     dispatch.batchFor(this).add(key, change);
   }
 
-  void receive(ExchangeBatch batch) {
+  @Override
+  public int shardCount() {
+    return shards.size();
+  }
+
+  boolean hasWaiting() {
+    return waiting != null;
+  }
+
+  @Override
+  public void receive(ExchangeBatch batch) {
     if (waiting == null) {
       waiting = batch;
     } else {

@@ -29,6 +29,8 @@ public final class Dataflow {
   /** Each comes after those that feed it, so one pass drains them all. The root is last. */
   private final List<Stage> stages = new ArrayList<>();
 
+  private @Nullable RecordKeyBypass bypass;
+
   /**
    * @param output takes the rows of a continuous query, which has no root stage
    * @param spaces the state of the stage with that number, as {@link JobGraph} counts them
@@ -54,6 +56,11 @@ public final class Dataflow {
                   fault);
           stages.add(
               0, job.plan() instanceof Plan.Sink ? new RecordStage(setup) : new BatchStage(setup));
+          if (node instanceof Plan.RecordKeys keys && ownership.equals(KeyOwnership.ALL)) {
+            bypass =
+                new RecordKeyBypass(keys.rules(), (BatchStage) stages.get(0), (BatchStage) root());
+            return bypass;
+          }
           return stages.get(0);
         };
     graph = new JobGraph(job, output, open, deadLetters);
@@ -178,6 +185,9 @@ public final class Dataflow {
     if (stages.size() > 1) {
       // What the root has sent back must not be on its way at a commit.
       drain(stage(1), parallel, nowMicros);
+    }
+    if (bypass != null && worked) {
+      bypass.review();
     }
     return worked;
   }

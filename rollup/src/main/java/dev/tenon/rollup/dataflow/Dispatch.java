@@ -33,7 +33,14 @@ public final class Dispatch {
     AT_ONCE
   }
 
-  private record Delivery(BatchStage target, ExchangeBatch batch) {}
+  /** What takes a task's changes when the task is done. */
+  interface Receiver {
+    int shardCount();
+
+    void receive(ExchangeBatch batch);
+  }
+
+  private record Delivery(Receiver target, ExchangeBatch batch) {}
 
   private final List<Delivery> deliveries = new ArrayList<>(2);
   private final List<Runnable> effects = new ArrayList<>(0);
@@ -106,24 +113,35 @@ public final class Dispatch {
    */
   public boolean applyIfAllIn(int shard, long nowMicros) {
     if (deliveries.size() == 1
-        && deliveries.get(0).target.canApplyEarly(deliveries.get(0).batch, shard)) {
-      Delivery only = deliveries.remove(0);
-      only.target.apply(only.batch, shard, nowMicros, this);
+        && deliveries.get(0).target instanceof BatchStage stage
+        && stage.canApplyEarly(deliveries.get(0).batch, shard)) {
+      stage.apply(deliveries.remove(0).batch, shard, nowMicros, this);
       return true;
     }
     return false;
   }
 
+  ExchangeBatch batchFor(Receiver target) {
+    ExchangeBatch batch = findBatch(target);
+    if (batch == null) {
+      batch = new ExchangeBatch(target.shardCount());
+      deliveries.add(new Delivery(target, batch));
+    }
+    return batch;
+  }
+
+  boolean hasBatchFor(Receiver target) {
+    return findBatch(target) != null;
+  }
+
   /** A linear search, since a task seldom sends to more than two stages. */
-  ExchangeBatch batchFor(BatchStage target) {
+  private @Nullable ExchangeBatch findBatch(Receiver target) {
     for (int i = 0; i < deliveries.size(); i++) {
       if (deliveries.get(i).target.equals(target)) {
         return deliveries.get(i).batch;
       }
     }
-    ExchangeBatch batch = new ExchangeBatch(target.space().shardCount());
-    deliveries.add(new Delivery(target, batch));
-    return batch;
+    return null;
   }
 
   public void reject(Consumer<Rejection> deadLetters, Rejection rejection) {

@@ -200,7 +200,7 @@ public record TableRules(
    * The exchange key for {@link Plan.RecordKeys}. A record with no key, or too long a one, gets a
    * key that starts with null, under which nothing is stored.
    */
-  static Key byRecordKey(Row row) {
+  public static Key byRecordKey(Row row) {
     TableWrite write = (TableWrite) row;
     Key key = recordKeyOf(write.record());
     if (key != null) {

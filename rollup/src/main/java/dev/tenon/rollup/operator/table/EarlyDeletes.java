@@ -190,7 +190,7 @@ public final class EarlyDeletes {
     if (entry != null) {
       return RecordKeyEntry.read(entry, order);
     }
-    ImpliedKeys implied = new ImpliedKeys(rules, order);
+    ImpliedKeys implied = new ImpliedKeys(rules);
     return implied.entryFor(write, implied.rowSpelledBy(recordKey, write), shard);
   }
 

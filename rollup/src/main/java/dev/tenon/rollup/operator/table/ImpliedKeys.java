@@ -16,8 +16,10 @@ import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.state.State;
 import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.state.Timers;
+import dev.tenon.rollup.store.Space;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * key needs no {@link RecordKeyEntry}: having none, it stands for the row that it spells. A shard
  * notes that it has left an entry out, so a table whose keys are of another kind pays nothing.
  */
-final class ImpliedKeys {
+public final class ImpliedKeys {
   private static final byte[] IN_USE = EntryKind.NOTE.key(0, new byte[] {'I'});
   private static final SequenceKey NO_SEQUENCE =
       new SequenceKey(Missing.ABSENT, SourcePosition.UNKNOWN, Origin.NONE);
@@ -38,8 +40,8 @@ final class ImpliedKeys {
 
   private @Nullable Boolean areInUse;
 
-  ImpliedKeys(TableRules rules, WriteOrder order) {
-    this.order = order;
+  public ImpliedKeys(TableRules rules) {
+    order = new WriteOrder(rules);
     keyWidth = rules.primaryKey().size();
     for (Expression part : rules.primaryKey()) {
       if (part instanceof Expression.Field field
@@ -70,6 +72,31 @@ final class ImpliedKeys {
       }
     }
     return Key.of(parts);
+  }
+
+  /**
+   * Whether it is an upsert of the row that its record key spells, and of no other. If that key has
+   * no entry, the write then passes as it is and leaves none.
+   */
+  public boolean leavesNoEntry(Key recordKey, TableWrite write) {
+    Key row = write.rowKey();
+    Key former = write.event().formerKey();
+    return write.action() == TableWrite.Action.UPSERT
+        && row != null
+        && (former == null || former.equals(row))
+        && row.equals(rowSpelledBy(recordKey, write));
+  }
+
+  /**
+   * Whether each shard of the stage has its note of them, and no other entry.
+   *
+   * @param hasNotes whether the notes are known to be there. They are never deleted
+   */
+  public static boolean areAllThatIsIn(Space stage, boolean hasNotes) {
+    return stage.entries() == stage.shardCount()
+        && (hasNotes
+            || IntStream.range(0, stage.shardCount())
+                .allMatch(shard -> stage.shard(shard).get(IN_USE) != null));
   }
 
   /** What a record key without an entry counts as having. The row has the rest of what it would. */

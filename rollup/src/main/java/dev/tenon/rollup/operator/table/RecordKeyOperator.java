@@ -36,7 +36,7 @@ public final class RecordKeyOperator implements Operator {
     order = new WriteOrder(rules);
     truncations = new Truncations(order);
     events = new ChangeEventRouter(rules, order, truncations);
-    implied = new ImpliedKeys(rules, order);
+    implied = new ImpliedKeys(rules);
   }
 
   @Override
