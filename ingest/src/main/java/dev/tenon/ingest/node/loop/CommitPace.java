@@ -17,6 +17,7 @@ final class CommitPace {
   private static final long UPDATES_MILLIS = 250;
   private static final long NEW_ROWS_MILLIS = 200;
   private static final long OUTPUT_BESIDE_CATCHING_UP_MILLIS = 500;
+  private static final long BURST_MILLIS = 1_000;
   private static final long CATCHING_UP_MILLIS = 10_000;
   private static final long LARGE_LOAD_MILLIS = 60_000;
   private static final long LOGGED_BYTES_PER_MILLI = 20_000;
@@ -28,8 +29,10 @@ final class CommitPace {
         jobs.inOrder().stream()
             .filter(job -> job.unflushedBytes() > 0)
             .anyMatch(job -> Collections.disjoint(jobs.withUpstream(List.of(job)), catchingUp));
-    if (catchingUp.isEmpty()) {
-      return liveOutputWaits ? PROMPT_MILLIS : CAUGHT_UP_MILLIS;
+    if (catchingUp.isEmpty() && !liveOutputWaits) {
+      return CAUGHT_UP_MILLIS;
+    } else if (catchingUp.isEmpty()) {
+      return onlyWaitsInBurst(jobs) ? BURST_MILLIS : PROMPT_MILLIS;
     } else if (jobs.inOrder().stream().anyMatch(CommitPace::hasUpdatesWaiting)) {
       return UPDATES_MILLIS;
     } else if (jobs.inOrder().stream().anyMatch(RunningJob::hasNewRowsToPublish)) {
@@ -37,6 +40,20 @@ final class CommitPace {
       return NEW_ROWS_MILLIS;
     }
     return liveOutputWaits ? OUTPUT_BESIDE_CATCHING_UP_MILLIS : catchingUpMillis(dirtyBytes);
+  }
+
+  /**
+   * Whether all output that waits is of rows that may change again at once, since a job that they
+   * come from has more input than its turn took. It so waits no longer than that input does.
+   */
+  private static boolean onlyWaitsInBurst(RunningJobs jobs) {
+    return jobs.inOrder().stream()
+        .filter(job -> job.unflushedBytes() > 0)
+        .allMatch(
+            job ->
+                !hasUpdatesWaiting(job)
+                    && !job.hasNewRowsToPublish()
+                    && jobs.withUpstream(List.of(job)).stream().anyMatch(RunningJob::wantsMore));
   }
 
   /** A load that changes much of a large state would otherwise write all of it again and again. */

@@ -20,7 +20,7 @@ final class ProgressLog {
   private static final long LOOK_MILLIS = 50;
   private static final long LINE_MILLIS = 5_000;
 
-  /** Until then a live job's lag is taken for a burst, which defers no commit. */
+  /** Until then a live job's lag is taken for a burst, which hardly defers a commit. */
   private static final long BURST_MILLIS = 3_000;
 
   private final Map<RunningJob, Lag> laggingJobs = new HashMap<>();
