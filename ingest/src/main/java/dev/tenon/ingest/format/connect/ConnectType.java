@@ -8,7 +8,9 @@ import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Fields;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -31,6 +33,11 @@ public sealed interface ConnectType {
   Value decode(Value json);
 
   default ConnectType field(TextValue name) {
+    return Plain.JSON;
+  }
+
+  /** The same, and quicker if the field has that place in the schema too. */
+  default ConnectType field(Fields field, int place) {
     return Plain.JSON;
   }
 
@@ -60,17 +67,29 @@ public sealed interface ConnectType {
 
   /**
    * @param fields those that need decoding
+   * @param inOrder all fields, if their order is known
    */
-  record Struct(Map<TextValue, ConnectType> fields) implements ConnectType {
+  record Struct(Map<TextValue, ConnectType> fields, List<Named> inOrder) implements ConnectType {
+    record Named(TextValue name, ConnectType type) {}
+
     static Struct of(Value schemas) {
-      Map<TextValue, ConnectType> fields = new HashMap<>();
+      Map<TextValue, ConnectType> fields = new LinkedHashMap<>();
       for (Value schema : schemas instanceof ArrayValue all ? all : ArrayValue.EMPTY) {
         if (schema instanceof Document field && field.get("field") instanceof TextValue name) {
           fields.put(name, ConnectType.of(field));
         }
       }
+      List<Named> inOrder = new ArrayList<>();
+      fields.forEach((name, type) -> inOrder.add(new Named(name, type)));
       fields.values().removeIf(type -> type == Plain.JSON);
-      return new Struct(fields);
+      return new Struct(fields, inOrder);
+    }
+
+    @Override
+    public ConnectType field(Fields field, int place) {
+      return place < inOrder.size() && inOrder.get(place).name.equals(field.name())
+          ? inOrder.get(place).type
+          : field(field.name());
     }
 
     @Override

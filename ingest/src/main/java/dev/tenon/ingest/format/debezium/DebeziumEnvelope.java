@@ -51,13 +51,13 @@ public final class DebeziumEnvelope {
       throw invalid(
           "The record has no op, so it is not a Debezium change event. If the events are already flattened, leave out ENVELOPE, or use ENVELOPE='connect' if they have a schema.");
     }
-    return switch (op.toString()) {
-      case "r" -> read(Action.UPSERT, Operation.SNAPSHOT, record, event, content.type());
-      case "c" -> read(Action.UPSERT, Operation.CREATE, record, event, content.type());
-      case "u" -> read(Action.UPSERT, Operation.UPDATE, record, event, content.type());
-      case "d" -> read(Action.DELETE, Operation.DELETE, record, event, content.type());
-      case "t" -> read(Action.TRUNCATE, Operation.DELETE, record, event, content.type());
-      case "m" -> null;
+    return switch (op.byteCount() == 1 ? op.array()[op.start()] : 0) {
+      case 'r' -> read(Action.UPSERT, Operation.SNAPSHOT, record, event, content.type());
+      case 'c' -> read(Action.UPSERT, Operation.CREATE, record, event, content.type());
+      case 'u' -> read(Action.UPSERT, Operation.UPDATE, record, event, content.type());
+      case 'd' -> read(Action.DELETE, Operation.DELETE, record, event, content.type());
+      case 't' -> read(Action.TRUNCATE, Operation.DELETE, record, event, content.type());
+      case 'm' -> null;
       default ->
           throw invalid(
               "The event's op is " + Json.excerpt(op) + ". It must be r, c, u, d, t or m.");
@@ -87,7 +87,7 @@ public final class DebeziumEnvelope {
         action,
         Missing.ABSENT,
         null,
-        unchanged,
+        List.copyOf(unchanged),
         new SourceEvent(
             position, handover(record, source, position), hasOldRow ? oldRow : null, null));
   }
@@ -113,14 +113,17 @@ public final class DebeziumEnvelope {
     Document columns = json instanceof Document given ? given : Document.EMPTY;
     // Most rows are as they should be, and need no copy.
     Document.Builder row = null;
-    for (Fields column = columns.fields(); column.next(); ) {
+    int place = 0;
+    for (Fields column = columns.fields(); column.next(); place++) {
       Value given = column.value();
-      Value value = decode(column.name(), given, rowType);
+      Value value = decode(column, given, rowType.field(column, place));
       if (row == null && value != given) {
         row = Document.builder(columns.byteCount() + 16).addAll(column.earlier());
       }
       if (value == Missing.ABSENT) {
         unchanged.add(column.name());
+      } else if (row != null && value == given) {
+        row.add(column);
       } else if (row != null) {
         row.add(column.name(), value);
       }
@@ -129,11 +132,11 @@ public final class DebeziumEnvelope {
   }
 
   /** Absent if it is unavailable. An array of decimals shows that only once it is decoded. */
-  private static Value decode(TextValue name, Value json, ConnectType rowType) {
+  private static Value decode(Fields column, Value json, ConnectType type) {
     if (UnavailableValue.is(json)) {
       return Missing.ABSENT;
     }
-    Value value = rowType.field(name).decodeField(name, json);
+    Value value = type == ConnectType.Plain.JSON ? json : type.decodeField(column.name(), json);
     return value instanceof ArrayValue && UnavailableValue.is(value) ? Missing.ABSENT : value;
   }
 

@@ -3,7 +3,9 @@ package dev.tenon.ingest.format.debezium;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.SourcePosition.Log;
 import dev.tenon.rollup.data.row.SourcePosition.Operation;
+import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.FieldName;
 import dev.tenon.rollup.data.value.Fields;
 import dev.tenon.rollup.data.value.IntValue;
@@ -13,7 +15,6 @@ import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
 import java.math.BigInteger;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -60,23 +61,29 @@ final class DebeziumSource {
     ORD
   }
 
-  private final Value[] values =
-      Collections.nCopies(FIELDS.size(), Missing.ABSENT).toArray(Value[]::new);
+  // The source that is being read, and where each field's value starts in it, or -1.
+  private byte[] array = {};
+  private final int[] starts = FIELDS.stream().mapToInt(field -> -1).toArray();
 
   /** The last source's names, and which field each is, or -1. The next mostly has the same. */
-  private FieldName[] shape = {};
+  private byte[][] shape = {};
 
   private int[] places = {};
 
   /**
    * The last event's names, which the next one nearly always repeats, and what follows from them.
    */
-  private final Value[] lastNames = new Value[NAMES.length];
+  private final byte[][] lastNames = new byte[NAMES.length][];
 
+  private boolean namesConnector;
   private Log connectorsLog = Log.NONE;
 
   private long table;
   private long server;
+
+  DebeziumSource() {
+    hashNames();
+  }
 
   SourcePosition position(Document source, Operation operation) {
     load(source);
@@ -110,11 +117,12 @@ final class DebeziumSource {
   }
 
   private void load(Document source) {
+    array = source.array();
     if (!loadAsShaped(source)) {
       learnShape(source);
       var unused = loadAsShaped(source);
-    }
-    if (!hasLastNames()) {
+      hashNames();
+    } else if (!hasLastNames()) {
       hashNames();
     }
   }
@@ -123,23 +131,23 @@ final class DebeziumSource {
   private boolean loadAsShaped(Document source) {
     Fields field = source.fields();
     for (int i = 0; i < shape.length; i++) {
-      if (!field.next() || !field.matches(shape[i])) {
+      if (!field.next() || !field.isNamed(shape[i])) {
         return false;
       }
       if (places[i] >= 0) {
-        values[places[i]] = field.value();
+        starts[places[i]] = field.valueStart();
       }
     }
     return !field.next();
   }
 
   private void learnShape(Document source) {
-    Arrays.fill(values, Missing.ABSENT);
-    shape = new FieldName[source.size()];
+    Arrays.fill(starts, -1);
+    shape = new byte[source.size()][];
     places = new int[shape.length];
     Fields field = source.fields();
     for (int i = 0; field.next(); i++) {
-      shape[i] = FieldName.of(field.name().toString(), true);
+      shape[i] = field.name().toByteArray();
       places[i] =
           FIELDS.stream()
               .filter(it -> field.matches(FieldName.of(it.name())))
@@ -151,7 +159,8 @@ final class DebeziumSource {
 
   private boolean hasLastNames() {
     for (int i = 0; i < NAMES.length; i++) {
-      if (!get(NAMES[i]).equals(lastNames[i])) {
+      int start = starts[NAMES[i].ordinal()];
+      if (start >= 0 && !Encoding.areSame(array, start, lastNames[i], 0)) {
         return false;
       }
     }
@@ -159,7 +168,7 @@ final class DebeziumSource {
   }
 
   private void hashNames() {
-    Arrays.setAll(lastNames, i -> get(NAMES[i]));
+    Arrays.setAll(lastNames, i -> ArrayValue.of(get(NAMES[i])).toByteArray());
     Value name = get(Field.TABLE).isMissing() ? get(Field.COLLECTION) : get(Field.TABLE);
     // Never 0 or 1, which stand for no table.
     table =
@@ -168,12 +177,13 @@ final class DebeziumSource {
             : Key.of(get(Field.NAME), get(Field.DB), get(Field.SCHEMA), name).fingerprint() | 2;
     // Shards that are routed to one topic each have a log of their own.
     server = hash(get(Field.NAME), get(Field.DB));
+    namesConnector = !get(Field.CONNECTOR).isMissing();
     connectorsLog = LOGS.getOrDefault(get(Field.CONNECTOR), Log.NONE);
   }
 
   /** Others have fields of the same names with other meanings: Informix's LSNs are decimal. */
   private Log log() {
-    if (!get(Field.CONNECTOR).isMissing()) {
+    if (namesConnector) {
       return connectorsLog;
     } else if (!get(Field.LSN).isMissing()) {
       return Log.POSTGRESQL;
@@ -191,7 +201,8 @@ final class DebeziumSource {
       long major,
       long minor,
       long step) {
-    long timeMicros = number(Field.TS_US) != 0 ? number(Field.TS_US) : 1000 * number(Field.TS_MS);
+    long micros = number(Field.TS_US);
+    long timeMicros = micros != 0 ? micros : 1000 * number(Field.TS_MS);
     return new SourcePosition(
         log, operation, table, timeMicros, server, transaction, major, minor, step);
   }
@@ -259,7 +270,8 @@ final class DebeziumSource {
   }
 
   private Value get(Field field) {
-    return values[field.ordinal()];
+    int start = starts[field.ordinal()];
+    return start < 0 ? Missing.ABSENT : Encoding.valueAt(array, start);
   }
 
   private String text(Field field) {
@@ -267,7 +279,7 @@ final class DebeziumSource {
   }
 
   private long number(Field field) {
-    return number(get(field));
+    return starts[field.ordinal()] < 0 ? 0 : number(get(field));
   }
 
   private static long number(Value value) {

@@ -156,7 +156,7 @@ public final class JsonSchemaCodec implements SchemaCodec {
           return fields.isEmpty()
               ? new ConnectType.Dictionary(
                   ConnectType.Plain.JSON, meaning(schema.part("additionalProperties"), expansion))
-              : new ConnectType.Struct(fields);
+              : new ConnectType.Struct(fields, List.of());
         });
   }
 }

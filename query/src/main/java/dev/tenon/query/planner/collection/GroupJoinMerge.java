@@ -6,7 +6,6 @@ import dev.tenon.query.explain.PlanText;
 import dev.tenon.query.plan.Conditions;
 import dev.tenon.query.plan.Placement;
 import dev.tenon.query.plan.References;
-import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.value.BooleanValue;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
@@ -37,7 +36,7 @@ import java.util.stream.Stream;
  * </pre>
  */
 final class GroupJoinMerge {
-  private static final int MOST_DIGITS = 20;
+
   private static final Expression NULL = new Expression.Constant(Missing.NULL);
 
   /** A group shows an integer key as text unless a row spells it otherwise. */
@@ -71,9 +70,7 @@ final class GroupJoinMerge {
 
   private static Value asTextKey(Value part) {
     if (part instanceof IntValue integer) {
-      ByteWriter digits = new ByteWriter(MOST_DIGITS);
-      digits.writeDigits(integer.value());
-      return new TextValue(digits.array(), 0, digits.size());
+      return TextValue.of(integer);
     }
     TextValue text =
         part instanceof NumberValue ? TextValue.of(Key.canonical(part).toString()) : null;

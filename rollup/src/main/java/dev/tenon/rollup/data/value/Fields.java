@@ -47,6 +47,11 @@ public final class Fields {
     return Encoding.valueAt(array, valueStart);
   }
 
+  /** Where its value starts in the document's array. */
+  public int valueStart() {
+    return valueStart;
+  }
+
   /** The fields before this one. */
   public Document earlier() {
     return new Document(array, start, fieldStart);

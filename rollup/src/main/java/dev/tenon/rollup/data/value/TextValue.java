@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Text, held as valid UTF-8. It orders by code point. */
 public final class TextValue extends Span implements Value {
+  private static final int MOST_BYTES_OF_A_LONG = 20;
+
   /** The bytes must be valid UTF-8. */
   public TextValue(byte[] array, int start, int end) {
     super(array, start, end);
@@ -17,6 +19,13 @@ public final class TextValue extends Span implements Value {
   public static TextValue of(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     return new TextValue(bytes, 0, bytes.length);
+  }
+
+  /** The integer in its plain spelling. */
+  public static TextValue of(IntValue integer) {
+    ByteWriter digits = new ByteWriter(MOST_BYTES_OF_A_LONG);
+    digits.writeDigits(integer.value());
+    return new TextValue(digits.array(), 0, digits.size());
   }
 
   /** The bytes as text where they are UTF-8, else as they are. */

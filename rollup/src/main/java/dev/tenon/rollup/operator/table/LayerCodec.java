@@ -1,5 +1,7 @@
 package dev.tenon.rollup.operator.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
@@ -11,6 +13,7 @@ import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.FieldNames;
+import dev.tenon.rollup.data.value.Fields;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
@@ -53,14 +56,15 @@ final class LayerCodec {
   private final Label label;
   private final boolean holdsEvents;
   private final boolean hasPrimaryKey;
-  private final List<TextValue> keyColumns;
+  private final byte[][] keyColumns;
   private final ByteWriter packed = new ByteWriter();
 
   LayerCodec(TableRules rules, Job job) {
     label = DocumentRows.labelOf(job, job.inputs().get(0));
     holdsEvents = rules.readsChangeEvents();
     hasPrimaryKey = !rules.primaryKey().isEmpty();
-    keyColumns = rules.keyColumns().stream().map(TextValue::of).toList();
+    keyColumns =
+        rules.keyColumns().stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
   }
 
   Label label() {
@@ -82,8 +86,7 @@ final class LayerCodec {
           case KEY_IS_STORED -> Encoding.read(in);
           case KEY_IS_PACKED -> unpack(in, names);
           case KEY_IS_PART -> Encoding.valueAt(key.bytes(), 0);
-          case KEY_IS_PART_AS_TEXT ->
-              TextValue.of(Long.toString(((IntValue) Encoding.valueAt(key.bytes(), 0)).value()));
+          case KEY_IS_PART_AS_TEXT -> TextValue.of((IntValue) Encoding.valueAt(key.bytes(), 0));
           default -> objectOfParts(key.bytes());
         };
     Document document = unpack(in, names);
@@ -137,8 +140,8 @@ final class LayerCodec {
 
   private int keyFormOf(Value recordKey, Key key) {
     byte[] parts = key.bytes();
-    if (recordKey instanceof Document) {
-      return hasPrimaryKey && recordKey.equals(objectOfParts(parts))
+    if (recordKey instanceof Document object) {
+      return hasPrimaryKey && isObjectOfParts(object, parts)
           ? KEY_IS_OBJECT_OF_PARTS
           : KEY_IS_PACKED;
     }
@@ -165,11 +168,24 @@ final class LayerCodec {
     out.writeBytes(packed.array(), 0, packed.size());
   }
 
+  private boolean isObjectOfParts(Document object, byte[] parts) {
+    Fields field = object.fields();
+    for (int i = 0, start = 0; i < keyColumns.length && start < parts.length; i++) {
+      if (!field.next()
+          || !field.isNamed(keyColumns[i])
+          || !Encoding.areSame(object.array(), field.valueStart(), parts, start)) {
+        return false;
+      }
+      start = Encoding.skip(parts, start);
+    }
+    return !field.next();
+  }
+
   private Document objectOfParts(byte[] parts) {
     Document.Builder object = Document.builder(parts.length + 24);
     ByteReader in = new ByteReader(parts);
-    for (int i = 0; i < keyColumns.size() && in.hasMore(); i++) {
-      object.add(keyColumns.get(i), Encoding.read(in));
+    for (int i = 0; i < keyColumns.length && in.hasMore(); i++) {
+      object.add(new TextValue(keyColumns[i], 0, keyColumns[i].length), Encoding.read(in));
     }
     return object.build();
   }
