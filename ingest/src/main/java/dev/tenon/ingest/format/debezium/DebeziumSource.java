@@ -1,5 +1,6 @@
 package dev.tenon.ingest.format.debezium;
 
+import dev.tenon.rollup.data.bytes.PackedBytes;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.SourcePosition.Log;
 import dev.tenon.rollup.data.row.SourcePosition.Operation;
@@ -66,14 +67,14 @@ final class DebeziumSource {
   private final int[] starts = FIELDS.stream().mapToInt(field -> -1).toArray();
 
   /** The last source's names, and which field each is, or -1. The next mostly has the same. */
-  private byte[][] shape = {};
+  private PackedBytes[] shape = {};
 
   private int[] places = {};
 
   /**
    * The last event's names, which the next one nearly always repeats, and what follows from them.
    */
-  private final byte[][] lastNames = new byte[NAMES.length][];
+  private final PackedBytes[] lastNames = new PackedBytes[NAMES.length];
 
   private boolean namesConnector;
   private Log connectorsLog = Log.NONE;
@@ -129,25 +130,27 @@ final class DebeziumSource {
 
   /** Returns whether the source has the fields of the last one. */
   private boolean loadAsShaped(Document source) {
-    Fields field = source.fields();
+    int position = source.start();
     for (int i = 0; i < shape.length; i++) {
-      if (!field.next() || !field.isNamed(shape[i])) {
+      if (position == source.end() || !shape[i].areAt(array, position)) {
         return false;
       }
+      position += shape[i].byteCount();
       if (places[i] >= 0) {
-        starts[places[i]] = field.valueStart();
+        starts[places[i]] = position;
       }
+      position = Encoding.skip(array, position);
     }
-    return !field.next();
+    return position == source.end();
   }
 
   private void learnShape(Document source) {
     Arrays.fill(starts, -1);
-    shape = new byte[source.size()][];
+    shape = new PackedBytes[source.size()];
     places = new int[shape.length];
     Fields field = source.fields();
     for (int i = 0; field.next(); i++) {
-      shape[i] = field.name().toByteArray();
+      shape[i] = PackedBytes.sized(field.name().toByteArray());
       places[i] =
           FIELDS.stream()
               .filter(it -> field.matches(FieldName.of(it.name())))
@@ -160,7 +163,7 @@ final class DebeziumSource {
   private boolean hasLastNames() {
     for (int i = 0; i < NAMES.length; i++) {
       int start = starts[NAMES[i].ordinal()];
-      if (start >= 0 && !Encoding.areSame(array, start, lastNames[i], 0)) {
+      if (start >= 0 && !lastNames[i].areAt(array, start)) {
         return false;
       }
     }
@@ -168,7 +171,7 @@ final class DebeziumSource {
   }
 
   private void hashNames() {
-    Arrays.setAll(lastNames, i -> ArrayValue.of(get(NAMES[i])).toByteArray());
+    Arrays.setAll(lastNames, i -> new PackedBytes(ArrayValue.of(get(NAMES[i])).toByteArray()));
     Value name = get(Field.TABLE).isMissing() ? get(Field.COLLECTION) : get(Field.TABLE);
     // Never 0 or 1, which stand for no table.
     table =

@@ -50,6 +50,11 @@ final class JsonScanner {
     return new PackedBytes(Arrays.copyOfRange(text, start, position));
   }
 
+  /** Whether the text from {@code start} to here is {@code expected}. */
+  boolean hasJustRead(PackedBytes expected, int start) {
+    return position - start == expected.byteCount() && expected.areAt(text, start);
+  }
+
   /** Takes {@code expected} if it is next. */
   boolean take(PackedBytes expected) {
     if (!expected.areAt(text, position)) {

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** What a reader has learnt from earlier records may change its speed, and nothing else. */
 class JsonShapeTest {
-  private static final int READS_TO_LEARN = 110;
+  private static final int READS_TO_LEARN = 140;
   private static final List<String> SPACES = List.of("", "", "", " ", "\n\t");
   private static final List<String> NAMES =
       List.of("", "a", "A", "\\u0061", "é", "\\n", "eight888", "x".repeat(127), "x".repeat(128));
@@ -45,6 +45,32 @@ class JsonShapeTest {
     String record = "{\"id\":\"c1\", \"entity\":{\"eight888\":1.5}, \"tags\":[]}";
     for (int end = 0; end <= record.length(); end++) {
       assertAgrees(record, record.substring(0, end));
+    }
+  }
+
+  @Test
+  void andOnAValueThatStopsRepeating() {
+    String usual = "{\"a\":%s,\"b\":{\"c\":%s ,\"d\":1},\"e\":2}";
+    List<String> spellings =
+        List.of(
+            "1",
+            "12",
+            "1.5",
+            "1e2",
+            "-0",
+            "\"x\"",
+            "\"x\\\"\"",
+            "null",
+            "nulls",
+            "true",
+            "NaN",
+            "{}",
+            "");
+    for (String first : List.of("1", "-0", "\"x\"", "null", "true")) {
+      for (String other : spellings) {
+        assertAgrees(usual.formatted(first, first), usual.formatted(other, first));
+        assertAgrees(usual.formatted(first, first), usual.formatted(first, other));
+      }
     }
   }
 
@@ -96,6 +122,10 @@ class JsonShapeTest {
                               pick(NAMES, random),
                               pick(SPACES, random),
                               pick(SPACES, random));
+                  String repeated = any.get();
+                  if (random.nextInt(4) == 0) {
+                    return () -> lead + (random.nextInt(200) == 0 ? any.get() : repeated);
+                  }
                   Supplier<String> usual =
                       levels > 0 && random.nextInt(3) == 0 ? objects(random, levels - 1) : any;
                   return () -> lead + (random.nextInt(20) == 0 ? any : usual).get();
