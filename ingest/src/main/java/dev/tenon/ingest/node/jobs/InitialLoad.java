@@ -29,6 +29,7 @@ final class InitialLoad {
   private static final long RECORDS_NOT_WORTH_A_WAIT = 20_000;
 
   private final Job job;
+  private final boolean isIndex;
   private final Pipeline pipeline;
   private final List<RelationInput> inputs;
   private final NodeContext node;
@@ -40,6 +41,7 @@ final class InitialLoad {
 
   InitialLoad(Job job, Pipeline pipeline, List<RelationInput> inputs, NodeContext node) {
     this.job = job;
+    isIndex = job.plan() instanceof Plan.Index;
     this.pipeline = pipeline;
     this.inputs = inputs;
     this.node = node;
@@ -72,13 +74,13 @@ final class InitialLoad {
         node.parallel(),
         shards.length,
         (dispatch, i) -> {
-          // Staying with one shard keeps a slice's postings in few of an index's buckets.
+          // An index stays with one shard, so that a slice's postings meet in few buckets.
           boolean isApplied = false;
           while (!isApplied
               && !budget.isSpent()
               && furthestBehind(shards[i]).progress(shards[i]) < 1) {
             load(shards[i], budget, dispatch);
-            isApplied = dispatch.applyIfAllIn(shards[i], nowMicros);
+            isApplied = !isIndex && dispatch.applyIfAllIn(shards[i], nowMicros);
           }
         });
     return true;
@@ -89,8 +91,7 @@ final class InitialLoad {
    * few pages to fill a turn, it takes more rows at a time.
    */
   private Quota sliceOf(Quota quota) {
-    boolean hasFewPages =
-        job.plan() instanceof Plan.Index && pipeline.stage(0).space().entries() < 2 * quota.rows();
+    boolean hasFewPages = isIndex && pipeline.stage(0).space().entries() < 2 * quota.rows();
     return hasFewPages ? new Quota(POSTINGS_PER_ROW * quota.rows(), quota.bytes()) : quota;
   }
 
