@@ -4,14 +4,13 @@ import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.EncodedRow;
 import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.rollup.data.row.Row;
+import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.row.Tuple;
 import dev.tenon.rollup.data.value.Span;
 import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.operator.Change;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Brings changes that another core may have made into this one's cache: see {@link Prefetch}. Each
@@ -19,22 +18,35 @@ import org.jspecify.annotations.Nullable;
  * misses and more of them overlap.
  */
 final class ChangePrefetch {
+  /** Enough for an update that comes as a retraction and an insert. */
+  private static final int CHANGES_PER_KEY = 2;
+
   private ChangePrefetch() {}
 
-  /** Touches only each key's first change, which is usually its only one. */
+  /** Touches only each key's first changes, which are usually all that it has. */
   static void run(List<KeyChanges> groups) {
     KeyChanges[] keys = groups.toArray(new KeyChanges[0]);
     long sum = 0;
     for (KeyChanges group : keys) {
       sum += group.first().side() + group.key().bytes().length;
     }
+    // A store in a Row[] would read the row to check its type, and wait for that.
+    Object[] rows = new Object[2 * CHANGES_PER_KEY * keys.length];
+    int count = 0;
     for (KeyChanges group : keys) {
-      if (group.first().after() instanceof TableWrite write) {
-        sum += write.event().position().minor() + write.unchanged().size();
+      count = addRows(group.first(), rows, count);
+      Change second = group.second();
+      count = second == null ? count : addRows(second, rows, count);
+    }
+    for (int i = 0; i < count; i++) {
+      if (rows[i] instanceof TableWrite write) {
+        SourcePosition position = write.event().position();
+        sum += position.table() + position.step() + write.record().eventTimeMicros();
+        rows[i] = write.record();
       }
     }
-    for (KeyChanges group : keys) {
-      Row row = newRowOf(group.first());
+    for (int i = 0; i < count; i++) {
+      Object row = rows[i];
       sum +=
           row instanceof EncodedRow encoded
               ? touch(encoded.origin()) + encoded.array().length
@@ -42,8 +54,8 @@ final class ChangePrefetch {
                   ? touch(record.origin()) + record.document().start()
                   : row instanceof Tuple tuple ? touch(tuple.origin()) + tuple.values().length : 0;
     }
-    for (KeyChanges group : keys) {
-      Row row = newRowOf(group.first());
+    for (int i = 0; i < count; i++) {
+      Object row = rows[i];
       if (row instanceof EncodedRow encoded) {
         sum += Prefetch.touch(encoded.array(), 0, encoded.end());
       } else if (row instanceof DocumentRow record) {
@@ -57,8 +69,15 @@ final class ChangePrefetch {
     Prefetch.keep(sum);
   }
 
-  private static @Nullable Row newRowOf(Change change) {
-    return change.after() instanceof TableWrite write ? write.record() : change.after();
+  private static int addRows(Change change, Object[] rows, int count) {
+    int end = count;
+    if (change.before() != null) {
+      rows[end++] = change.before();
+    }
+    if (change.after() != null) {
+      rows[end++] = change.after();
+    }
+    return end;
   }
 
   /** Both of its ends, which often lie in two cache lines. */

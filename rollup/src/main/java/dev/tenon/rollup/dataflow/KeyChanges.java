@@ -56,6 +56,10 @@ final class KeyChanges {
     all.add(later.first);
   }
 
+  @Nullable Change second() {
+    return all == null || all.size() < 2 ? null : all.get(1);
+  }
+
   Change first() {
     return first;
   }

@@ -1,6 +1,7 @@
 package dev.tenon.rollup.data.value;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.bytes.PackedBytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class FieldNames {
   private final byte[] stored;
 
   private final NameTable table;
+  private final PackedBytes[] sizedNames;
 
   private FieldNames(byte[] stored) {
     this.stored = stored;
@@ -39,6 +41,7 @@ public final class FieldNames {
       }
     }
     table = new NameTable(names);
+    sizedNames = names.stream().map(PackedBytes::sized).toArray(PackedBytes[]::new);
   }
 
   /** What {@link #writeWith} wrote. */
@@ -75,8 +78,10 @@ public final class FieldNames {
   /** Writes the document's fields, and returns whether all their names had numbers. */
   public boolean pack(Document document, ByteWriter out) {
     boolean knowsAll = true;
-    for (Fields field = document.fields(); field.next(); ) {
-      int number = numberOf(field, UNKNOWN);
+    int number = UNKNOWN;
+    for (Fields field = document.fields();
+        field.next(); ) { // Names were mostly numbered in the order in which rows have them.
+      number = numberOf(field, number + 1);
       pack(number, field.array, field.nameStart, field.valueStart, field.fieldEnd, out);
       knowsAll &= number != UNKNOWN;
     }
@@ -115,7 +120,7 @@ public final class FieldNames {
         if (field.number == UNKNOWN) {
           out.writeVarint(field.valueStart - copied);
         } else {
-          out.writeSized(table.get(field.number));
+          sizedNames[field.number].writeTo(out);
         }
         out.writeBytes(field.array, copied, field.fieldEnd - copied);
       }

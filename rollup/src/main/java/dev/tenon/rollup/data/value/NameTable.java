@@ -40,10 +40,6 @@ final class NameTable {
     return names.length;
   }
 
-  byte[] get(int place) {
-    return names[place];
-  }
-
   /**
    * The place of exactly this name, or {@link #NONE}.
    *

@@ -43,6 +43,8 @@ final class Pairing {
   /** How many different rows the side has after the edits so far. */
   private long sideSize;
 
+  private @Nullable Boolean isQuick;
+
   // The next pair to make.
   private @Nullable Tuple nextPartner;
   private long nextCopy;
@@ -98,9 +100,13 @@ final class Pairing {
     edits.add(edit);
   }
 
-  /** Whether it makes hardly more rows than it was given. */
+  /** Whether it makes hardly more rows than it was given. Ask once it has all its edits. */
   boolean isQuick() {
-    return edits.isEmpty() || other.hasAtMost(Math.max(QUICK_PARTNERS, QUICK_PAIRS / edits.size()));
+    if (isQuick == null) {
+      isQuick =
+          edits.isEmpty() || other.hasAtMost(Math.max(QUICK_PARTNERS, QUICK_PAIRS / edits.size()));
+    }
+    return isQuick;
   }
 
   /** Makes pairs while the slice has room, and at least one. Returns whether it has made all. */
