@@ -5,6 +5,7 @@ import dev.tenon.benchmarks.harness.Kafka;
 import dev.tenon.benchmarks.harness.Lab;
 import dev.tenon.benchmarks.harness.Report;
 import dev.tenon.benchmarks.workload.Customers;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,12 +31,24 @@ public final class MixedBenchmark extends Benchmark {
   @Option(names = "--connections", converter = Positive.class, description = "For the lookups.")
   private int connections = 8;
 
+  @Option(names = "--only", split = ",", description = "Any of steady, half-limit.")
+  private List<String> only = new ArrayList<>();
+
   @Override
   void run(Lab lab, Kafka kafka, Report report) throws Exception {
+    List<String> parts = chosen(only, List.of("steady", "half-limit"));
     Daemon daemon = Daemon.start(lab, kafka, TENON);
     var load = new MixedLoad(kafka, daemon, recordRate, lookupRate, connections);
     load.run("warm_up", warmUpSeconds, new Report());
-    load.run("customer", seconds, report);
+    if (parts.contains("steady")) {
+      load.run("customer", seconds, report);
+    }
+    if (parts.contains("half-limit")) {
+      runAtHalfLimit(kafka, daemon, report);
+    }
+  }
+
+  private void runAtHalfLimit(Kafka kafka, Daemon daemon, Report report) throws Exception {
 
     int halfLimit = (int) (recordsPerSecondAtMost(kafka, daemon) / 2);
     Report atHalfLimit = new Report();

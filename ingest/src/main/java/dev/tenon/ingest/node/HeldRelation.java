@@ -62,6 +62,11 @@ final class HeldRelation implements Relation {
   }
 
   @Override
+  public void prefetch(List<Key> keys) {
+    job.rows().prefetch(keys);
+  }
+
+  @Override
   public @Nullable Explanation explain(Key key) {
     return job.rows().explain(key);
   }

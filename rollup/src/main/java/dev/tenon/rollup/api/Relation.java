@@ -26,6 +26,9 @@ public interface Relation extends AutoCloseable {
   /** The row, unless there is none or it is hidden. */
   @Nullable DocumentRow get(Key key);
 
+  /** Says that these keys are about to be read, so that their waits for memory can overlap. */
+  default void prefetch(List<Key> keys) {}
+
   /** The visible rows under these keys. */
   default Map<Key, DocumentRow> getAll(Collection<Key> keys) {
     Map<Key, DocumentRow> found = new HashMap<>();

@@ -11,6 +11,7 @@ import dev.tenon.rollup.state.StateReader;
 import dev.tenon.rollup.store.Shard;
 import dev.tenon.rollup.store.Store;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -76,6 +77,13 @@ public record StoredRows(Stage stage, RowReader reader, List<String> keyColumns)
         .space()
         .shard(shard)
         .prefetch(keys.stream().mapToLong(key -> Store.hash(key.bytes())).toArray());
+  }
+
+  /** These keys of any shards are about to be read. */
+  public void prefetch(List<Key> keys) {
+    long[] hashes = new long[keys.size()];
+    Arrays.setAll(hashes, i -> Store.hash(keys.get(i).bytes()));
+    stage.space().prefetch(hashes);
   }
 
   public boolean isStored(Key key) {

@@ -57,6 +57,11 @@ final class Compactor {
     return draftBytes;
   }
 
+  /** Whether somebody waits for a snapshot, or the disk is running out. */
+  boolean isUrgent() {
+    return requestedCommit.get() > folder.compactedCommit() || room.needsSnapshot();
+  }
+
   boolean awaitsCommit() {
     return !log.isTrusted() || !log.holds(Math.max(requestedCommit.get(), validFromCommit));
   }

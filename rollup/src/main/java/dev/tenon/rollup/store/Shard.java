@@ -340,6 +340,10 @@ public final class Shard implements State {
     return usage.puts();
   }
 
+  int meanBytes() {
+    return usage.load().meanBytes();
+  }
+
   long bytes() {
     return usage.bytes();
   }
@@ -441,7 +445,7 @@ public final class Shard implements State {
     }
   }
 
-  /** For the loader, which fills it before anyone else uses it. */
+  /** For the loader, which fills it before anyone else uses it, and for prefetching. */
   EntryTable table() {
     return table;
   }

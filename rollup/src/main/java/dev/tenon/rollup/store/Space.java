@@ -1,6 +1,8 @@
 package dev.tenon.rollup.store;
 
+import dev.tenon.rollup.store.map.EntryTable;
 import dev.tenon.rollup.store.map.MapFactory;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
@@ -47,6 +49,15 @@ public final class Space {
             KeyForecast.newKeys(entries(), sum(Shard::puts), recordsToCome.getAsLong())
                 / shards.size();
     shards.forEach(shard -> shard.expect(keysOfEach));
+  }
+
+  /** For readers of many shards, what {@link Shard#prefetch} is for one. It waits for no writer. */
+  public void prefetch(long[] hashes) {
+    if (hashes.length > 1) {
+      EntryTable[] tables = new EntryTable[hashes.length];
+      Arrays.setAll(tables, i -> shard(shardOf(hashes[i])).table());
+      EntryTable.prefetchEach(tables, hashes, shard(shardOf(hashes[0])).meanBytes());
+    }
   }
 
   /** The keys and values, with the few bytes that are stored beside each. */

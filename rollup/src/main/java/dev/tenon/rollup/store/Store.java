@@ -255,6 +255,11 @@ public final class Store implements AutoCloseable {
     return durability != null && isLoaded() && durability.compactor().step();
   }
 
+  /** Whether somebody waits for {@link #maintain}, or the disk is running out. */
+  public boolean isMaintenanceUrgent() {
+    return durability != null && durability.compactor().isUrgent();
+  }
+
   /**
    * Asks that everything deleted or replaced so far leave the logs and snapshots. Returns a ticket
    * for {@link #compacted}. The request does not outlive this store.

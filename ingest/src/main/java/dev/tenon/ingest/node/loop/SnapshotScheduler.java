@@ -3,6 +3,7 @@ package dev.tenon.ingest.node.loop;
 import dev.tenon.ingest.node.jobs.NodeContext;
 import dev.tenon.rollup.data.error.TenonException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,6 +13,11 @@ public final class SnapshotScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
   private static final long REST_MILLIS = 200;
   private static final long RETRY_MILLIS = 10_000;
+
+  /** A snapshot that held a core from start to end would keep lookups waiting for one. */
+  private static final int PAUSE_PER_WORK = 3;
+
+  private static final long LONGEST_PAUSE_NANOS = 10_000_000;
 
   private final NodeContext node;
   private CompletableFuture<Boolean> slice = CompletableFuture.completedFuture(false);
@@ -58,7 +64,12 @@ public final class SnapshotScheduler {
 
   private boolean maintain() {
     try {
+      long startNanos = System.nanoTime();
       boolean more = node.store().maintain();
+      if (more && !node.store().isMaintenanceUrgent()) {
+        LockSupport.parkNanos(
+            Math.min(LONGEST_PAUSE_NANOS, PAUSE_PER_WORK * (System.nanoTime() - startNanos)));
+      }
       restUntilMillis = node.runtime().clock().millis() + REST_MILLIS;
       error = more ? error : null;
       return more;

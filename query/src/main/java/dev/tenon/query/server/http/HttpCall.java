@@ -39,6 +39,8 @@ public final class HttpCall {
   private final long startNanos = System.nanoTime();
   private Map<String, String> parameters = Map.of();
   private Caller caller = Caller.STRANGER;
+  private @Nullable String name;
+  private @Nullable List<Value> key;
   private byte[] body = NO_BODY;
   private long arrivedNanos = startNanos;
 
@@ -126,11 +128,17 @@ public final class HttpCall {
   }
 
   public String name() {
-    return route.path().name(request.path());
+    if (name == null) {
+      name = route.path().name(request.path());
+    }
+    return name;
   }
 
   public List<Value> key() {
-    return route.path().key(request.path());
+    if (key == null) {
+      key = route.path().key(request.path());
+    }
+    return key;
   }
 
   /** From any thread. */

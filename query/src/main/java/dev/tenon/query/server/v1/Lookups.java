@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -21,6 +22,7 @@ final class Lookups {
   private static final int MOST_BYTES_AT_ONCE = 256 << 10;
 
   private final Function<HttpCall, Document> rows;
+  private final Consumer<List<HttpCall>> prefetch;
   private final ByteWriter json = new ByteWriter();
 
   /** No longer than there are requests in flight, which the server bounds. */
@@ -36,8 +38,10 @@ final class Lookups {
 
   /**
    * @param rows gives the row that a call asks for, or throws its refusal
+   * @param prefetch is told of several calls before their rows are asked for
    */
-  Lookups(Function<HttpCall, Document> rows) {
+  Lookups(Function<HttpCall, Document> rows, Consumer<List<HttpCall>> prefetch) {
+    this.prefetch = prefetch;
     this.rows = rows;
   }
 
@@ -64,6 +68,9 @@ final class Lookups {
 
   private List<Reply> readSome() {
     int calls = Math.min(MOST_CALLS_AT_ONCE, waiting.size());
+    if (calls > 1) {
+      prefetch.accept(waiting.stream().limit(calls).toList());
+    }
     List<Reply> replies = new ArrayList<>(calls);
     for (int bytes = 0; calls > 0 && bytes < MOST_BYTES_AT_ONCE; calls--) {
       HttpCall call = waiting.remove();

@@ -18,9 +18,11 @@ import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.BooleanValue;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.IntValue;
+import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.data.value.TextValue;
 import dev.tenon.rollup.data.value.Value;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -35,7 +37,7 @@ final class TableRoutes {
   private final ServerContext server;
   private final WorkerPool workers;
   private final ThreadLocal<Lookups> lookups =
-      ThreadLocal.withInitial(() -> new Lookups(this::rowFor));
+      ThreadLocal.withInitial(() -> new Lookups(this::rowFor, this::prefetch));
 
   TableRoutes(ServerContext server) {
     this.server = server;
@@ -52,6 +54,21 @@ final class TableRoutes {
 
   private boolean isClustered() {
     return server.database().engine().cluster() != null;
+  }
+
+  /** Covers the calls that read the first one's relation, as most do. */
+  private void prefetch(List<HttpCall> calls) {
+    try (Relation relation = server.database().open(calls.get(0).name())) {
+      List<Key> keys = new ArrayList<>(calls.size());
+      for (HttpCall call : calls) {
+        if (call.name().equals(calls.get(0).name())) {
+          keys.add(Key.of(call.key()));
+        }
+      }
+      relation.prefetch(keys);
+    } catch (RuntimeException refusal) {
+      // The call that it concerns meets it again.
+    }
   }
 
   private Document rowFor(HttpCall call) {

@@ -156,23 +156,40 @@ final class ChronicleLayout {
   void prefetch(long[] hashes, int entryBytes) {
     long sum = 0;
     for (long hash : hashes) {
-      sum += table.readEntry(firstTierOf(hash), table.hlPos(partOf(hash)));
+      sum += touchSlot(hash);
     }
     long[] starts = new long[hashes.length];
     for (int i = 0; i < hashes.length; i++) {
       starts[i] = firstCandidate(hashes[i]);
     }
-    int span = Math.min(entryBytes, Prefetch.MOST_BYTES) + Prefetch.CACHE_LINE_BYTES;
+    int span = spanOf(entryBytes);
     for (int i = 0; i < hashes.length; i++) {
-      if (starts[i] != NOWHERE) {
-        sum += touch(starts[i], Math.min(starts[i] + span, segmentOf(hashes[i]).writtenEnd()));
-      }
+      sum += touchEntryAt(starts[i], hashes[i], span);
     }
     if (4 * placedSincePrefetch > hashes.length) {
       sum += prefetchForPlacing(hashes, starts, span);
     }
     placedSincePrefetch = 0;
     Prefetch.keep(sum);
+  }
+
+  long touchSlot(long hash) {
+    return table.readEntry(firstTierOf(hash), table.hlPos(partOf(hash)));
+  }
+
+  /** Beside a writer it may touch the wrong entry, but stays within the segment. */
+  long touchEntry(long hash, int entryBytes) {
+    return touchEntryAt(firstCandidate(hash), hash, spanOf(entryBytes));
+  }
+
+  private long touchEntryAt(long start, long hash, int span) {
+    return start == NOWHERE
+        ? 0
+        : touch(start, Math.min(start + span, segmentOf(hash).writtenEnd()));
+  }
+
+  private static int spanOf(int entryBytes) {
+    return Math.min(entryBytes, Prefetch.MOST_BYTES) + Prefetch.CACHE_LINE_BYTES;
   }
 
   private long prefetchForPlacing(long[] hashes, long[] starts, int span) {

@@ -7,6 +7,7 @@ import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -162,6 +163,13 @@ public final class EntryTable {
 
   public void prefetch(long[] hashes) {
     heads.prefetch(hashes);
+  }
+
+  /** As {@link GrowingMap#prefetchEach}. There must be at least one. */
+  public static void prefetchEach(EntryTable[] tables, long[] hashes, int entryBytes) {
+    GrowingMap[] owners = new GrowingMap[tables.length];
+    Arrays.setAll(owners, i -> tables[i].heads);
+    GrowingMap.prefetchEach(owners, hashes, entryBytes);
   }
 
   /**

@@ -26,6 +26,15 @@ interface FixedMap {
   /** Keys with these hashes are about to be sought. {@code entryBytes} is a guess. */
   default void prefetch(long[] hashes, int entryBytes) {}
 
+  /** The first half of one key's prefetch. Both halves may run beside the writer. */
+  default long touchSlot(long hash) {
+    return 0;
+  }
+
+  default long touchEntry(long hash, int entryBytes) {
+    return 0;
+  }
+
   /** Gives back the memory that a segment's entries do not fill. It counts as a write there. */
   default void trim(int segment) {}
 

@@ -2,6 +2,7 @@ package dev.tenon.rollup.store.map;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.thread.Futures;
 import java.util.Arrays;
 import java.util.List;
@@ -101,6 +102,26 @@ final class GrowingMap {
             entryBytes);
       }
     }
+  }
+
+  /**
+   * Prefetches a key in each of some maps of one factory, beside their writers. It takes no latch,
+   * since each would wait for the cache misses before it.
+   */
+  static void prefetchEach(GrowingMap[] owners, long[] hashes, int entryBytes) {
+    owners[0].factory.visit(
+        () -> {
+          FixedMap[] found = new FixedMap[hashes.length];
+          Arrays.setAll(found, i -> owners[i].maps.at(Long.reverse(hashes[i])));
+          long sum = 0;
+          for (int i = 0; i < found.length; i++) {
+            sum += found[i].touchSlot(hashes[i]);
+          }
+          for (int i = 0; i < found.length; i++) {
+            sum += found[i].touchEntry(hashes[i], entryBytes);
+          }
+          Prefetch.keep(sum);
+        });
   }
 
   /** Visits the segment that covers a position, and returns where the next starts. */
@@ -380,6 +401,7 @@ final class GrowingMap {
     soughtKey = null;
     peakBytes = newCapacity.exceeds(oldCapacity) ? peakBytes : bytes;
     latches.awaitHolders();
+    factory.awaitVisitors();
     factory.close(old, oldCapacity);
   }
 }

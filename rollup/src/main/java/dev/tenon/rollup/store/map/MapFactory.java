@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.StampedLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ public final class MapFactory {
   private final boolean isOffHeap;
   private final Function<MapSize, FixedMap> create;
   private final boolean spareCapacityIsFree;
+  private final StampedLock visitors = new StampedLock();
 
   private MapFactory(
       boolean isOffHeap, boolean spareCapacityIsFree, Function<MapSize, FixedMap> create) {
@@ -61,6 +63,21 @@ public final class MapFactory {
     return isLarge(capacity)
         ? CompletableFuture.supplyAsync(() -> create.apply(capacity), BACKGROUND)
         : CompletableFuture.completedFuture(create.apply(capacity));
+  }
+
+  /** Runs work that holds no map's latch, and during which no map that it finds in use is freed. */
+  void visit(Runnable work) {
+    long stamp = visitors.readLock();
+    try {
+      work.run();
+    } finally {
+      visitors.unlockRead(stamp);
+    }
+  }
+
+  /** Returns once the visits that are under way have ended. */
+  void awaitVisitors() {
+    visitors.unlockWrite(visitors.writeLock());
   }
 
   void close(FixedMap map, MapSize capacity) {

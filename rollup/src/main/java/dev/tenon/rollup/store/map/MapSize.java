@@ -5,7 +5,7 @@ public record MapSize(long entries, long bytes) {
   /** What an entry takes beside its key and value: a tag and two lengths. */
   static final int ENTRY_OVERHEAD_BYTES = 11;
 
-  int meanBytes() {
+  public int meanBytes() {
     return (int) (bytes / Math.max(1, entries));
   }
 

@@ -173,6 +173,16 @@ final class OffHeapMap implements FixedMap {
   }
 
   @Override
+  public long touchSlot(long hash) {
+    return layout.touchSlot(hash);
+  }
+
+  @Override
+  public long touchEntry(long hash, int entryBytes) {
+    return layout.touchEntry(hash, entryBytes);
+  }
+
+  @Override
   public void forEach(int segment, Consumer<EntryView> visitor) {
     layout.forEach(segment, visitor);
   }
