@@ -28,6 +28,7 @@ public final class Node extends SteppedEngine implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
   private static final Duration LAST_COMMIT_PATIENCE = Duration.ofSeconds(60);
   private static final Duration LAST_OUTPUT_PATIENCE = Duration.ofSeconds(5);
+  private static final Duration LAST_SNAPSHOT_PATIENCE = Duration.ofSeconds(10);
 
   private final StepWorkers workers;
   private final ExecutorService background;
@@ -118,6 +119,12 @@ public final class Node extends SteppedEngine implements AutoCloseable {
     stepper.stopReading();
     if (stepper.node().store().isLoaded()) {
       commitAndPublish();
+      if (stepper.node().store().hasMuchToReplay()) {
+        awaitOrLog(
+            stepper.compact(),
+            LAST_SNAPSHOT_PATIENCE,
+            "The last snapshot was given up, so the next start reads the logs");
+      }
     }
     running = false;
     wakeUps.release();

@@ -72,13 +72,7 @@ record NodeStorage(Stepper stepper, boolean startedFromBackup) implements Storag
         .thenCompose(
             published -> stepper.submit(() -> stepper.when(() -> !stepper.hasStoppingJobs())))
         .thenCompose(dropped -> stepper.submit(stepper.committer()::commit))
-        .thenCompose(
-            committed ->
-                stepper.submit(
-                    () -> {
-                      long ticket = stepper.snapshots().requestCompaction();
-                      return stepper.when(() -> stepper.snapshots().hasCompacted(ticket));
-                    }));
+        .thenCompose(committed -> stepper.compact());
   }
 
   @Override

@@ -57,6 +57,10 @@ final class Compactor {
     return draftBytes;
   }
 
+  boolean wouldShortenReplay() {
+    return room.isMuchDead(SMALLEST_LOG_BYTES);
+  }
+
   /** Whether somebody waits for a snapshot, or the disk is running out. */
   boolean isUrgent() {
     return requestedCommit.get() > folder.compactedCommit() || room.needsSnapshot();

@@ -38,6 +38,12 @@ record DiskSpacePolicy(DataFolder folder, Spaces spaces) {
     return isWorthIt && dead > SMALL_COMMIT_BYTES && free > live && free / 2 < neededBytes(free);
   }
 
+  /** Whether a third of the files or more is dead, and there is room for a snapshot. */
+  boolean isMuchDead(long leastBytes) {
+    long live = snapshotBytes();
+    return folder.bytes() - live > Math.max(leastBytes, live / 2) && !isShort(0);
+  }
+
   /** Whether the next commit is too large for the disk, and would not be without those spaces. */
   boolean fitsOnlyWithout(LongPredicate isDropped) {
     long all = 0;

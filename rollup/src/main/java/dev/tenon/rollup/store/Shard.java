@@ -1,6 +1,5 @@
 package dev.tenon.rollup.store;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.bytes.ByteWriter;
@@ -14,7 +13,6 @@ import dev.tenon.rollup.store.map.EntryTable;
 import dev.tenon.rollup.store.map.HashedKey;
 import dev.tenon.rollup.store.map.MapFactory;
 import dev.tenon.rollup.store.map.MapSize;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -36,9 +34,6 @@ import org.slf4j.LoggerFactory;
 public final class Shard implements State {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
 
-  /** A scan stops adding entries at this size. */
-  private static final int SCAN_BYTES = 4 << 20;
-
   /** What the log takes for an entry besides its key and value. */
   private static final int FRAME_BYTES = 9;
 
@@ -53,7 +48,7 @@ public final class Shard implements State {
   private final int index;
   private final Epoch epoch;
   private final Upkeep upkeep;
-  private final @Nullable Loading loading;
+  private final LoadingShard loading;
 
   /** Held by whoever changes, resizes or frees the table. Readers never take it. */
   private final ReentrantLock ownership = new ReentrantLock();
@@ -61,14 +56,13 @@ public final class Shard implements State {
   private final ReentrantReadWriteLock access = new ReentrantReadWriteLock();
   private final EntryTable table;
   private final DirtyKeys dirty;
+  private final OrderedScans scans;
 
   private final StateReader lockedReader =
       new StateReader() {
         @Override
         public byte @Nullable [] get(byte[] key) {
-          return isLoading()
-              ? requireNonNull(loading).get(spaceId, index, key, () -> table.get(key))
-              : table.get(key);
+          return loading.isUnderWay() ? loading.get(key, () -> table.get(key)) : table.get(key);
         }
 
         @Override
@@ -79,8 +73,6 @@ public final class Shard implements State {
 
   /** What the entry {@link EntryKind#FIELD_NAMES} holds, or held when the shard was freed. */
   private volatile FieldNames fieldNames = FieldNames.NONE;
-
-  private volatile boolean hasReadFieldNames;
 
   // Not volatile: a thread only asks whether it is the writer itself, which no stale value says.
   private @Nullable Thread writer;
@@ -107,12 +99,13 @@ public final class Shard implements State {
       Epoch epoch,
       Upkeep upkeep,
       @Nullable Loading loading) {
-    this.loading = loading;
+    this.loading = new LoadingShard(loading, spaceId, index);
     this.upkeep = upkeep;
     this.spaceId = spaceId;
     this.index = index;
     this.epoch = epoch;
-    table = new EntryTable(maps, (double) index / Store.SHARDS, new Exclusion());
+    table = new EntryTable(maps, (double) index / Store.SHARDS, this.loading.exclusionOf(access));
+    scans = new OrderedScans(table);
     dirty = new DirtyKeys(table);
   }
 
@@ -125,7 +118,7 @@ public final class Shard implements State {
       work.run();
       return;
     }
-    awaitLoading();
+    loading.await();
     ownership.lock();
     try {
       requireOpen();
@@ -165,7 +158,7 @@ public final class Shard implements State {
     if (isWriter()) {
       return table.getToWrite(key);
     }
-    byte[] value = isLoading() ? getLocked(key) : table.peek(key, () -> getLocked(key));
+    byte[] value = loading.isUnderWay() ? getLocked(key) : table.peek(key, () -> getLocked(key));
     // Checked after the read, since a close during it would have emptied the table.
     requireOpen();
     return value;
@@ -195,22 +188,11 @@ public final class Shard implements State {
 
   @Override
   public FieldNames fieldNames() {
-    if (isLoading() && !hasReadFieldNames) {
-      // Under the lock, so that no writer can come between the reading and the keeping.
-      return read(reader -> keepFieldNames(reader.get(EntryKind.FIELD_NAMES.key())));
-    }
-    return fieldNames;
+    return loading.isUnderWay() ? loading.fieldNames(this) : fieldNames;
   }
 
   private void readFieldNames() {
-    var unused = keepFieldNames(table.get(EntryKind.FIELD_NAMES.key()));
-  }
-
-  private FieldNames keepFieldNames(byte @Nullable [] entry) {
-    FieldNames names = FieldNames.read(entry);
-    fieldNames = names;
-    hasReadFieldNames = true;
-    return names;
+    fieldNames = FieldNames.read(table.get(EntryKind.FIELD_NAMES.key()));
   }
 
   @Override
@@ -228,7 +210,7 @@ public final class Shard implements State {
 
   /** Loads into the processor's cache the entries with these {@link Store#hash}es. */
   public void prefetch(long[] hashes) {
-    if (isLoading()) {
+    if (loading.isUnderWay()) {
       return;
     }
     read(
@@ -244,29 +226,9 @@ public final class Shard implements State {
    * is empty only at the shard's end.
    */
   public List<Entry> scan(byte @Nullable [] after, int wanted) {
-    awaitLoading();
+    loading.await();
     return read(
-        unused -> scanLocked(after == null ? null : HashedKey.of(after), Math.max(1, wanted)));
-  }
-
-  private List<Entry> scanLocked(@Nullable HashedKey after, int wanted) {
-    List<Entry> entries = new ArrayList<>();
-    long bytes = 0;
-    long position = after == null ? 0 : after.position();
-    do {
-      List<PositionedEntry> segment = new ArrayList<>();
-      position = collectInOrder(position, after, segment);
-      for (PositionedEntry placed : segment) {
-        ScannedEntry found = placed.found();
-        if (bytes >= SCAN_BYTES) {
-          return entries;
-        }
-        byte[] value = requireNonNull(found.valueFrom(table::get));
-        entries.add(new Entry(found.key(), value));
-        bytes += value.length;
-      }
-    } while (position != 0 && entries.size() < wanted);
-    return entries;
+        unused -> scans.after(after == null ? null : HashedKey.of(after), Math.max(1, wanted)));
   }
 
   /**
@@ -277,42 +239,8 @@ public final class Shard implements State {
    * @return where to go on, which is 0 at the shard's end
    */
   public long scanSegment(long position, BiPredicate<byte[], byte[]> taker) {
-    awaitLoading();
-    return read(
-        unused -> {
-          List<PositionedEntry> segment = new ArrayList<>();
-          long end = collectInOrder(position, HashedKey.firstAt(position), segment);
-          boolean wantsMore = true;
-          long last = position;
-          for (PositionedEntry placed : segment) {
-            if (!wantsMore && placed.position() != last) {
-              return placed.position();
-            }
-            last = placed.position();
-            wantsMore =
-                taker.test(
-                    placed.found().key(), requireNonNull(placed.found().valueFrom(table::get)));
-          }
-          return end;
-        });
-  }
-
-  private long collectInOrder(
-      long position, @Nullable HashedKey after, List<PositionedEntry> segment) {
-    long end =
-        table.visitSegment(
-            position,
-            any -> true,
-            entry -> {
-              HashedKey place = HashedKey.of(entry.key());
-              if (after == null || place.compareTo(after) > 0) {
-                segment.add(
-                    new PositionedEntry(
-                        place.position(), new ScannedEntry(place.bytes(), entry.smallValue())));
-              }
-            });
-    PositionedEntry.sort(segment);
-    return end;
+    loading.await();
+    return read(unused -> scans.segment(position, taker));
   }
 
   /** While true, a map that empties keeps its memory, since it is about to fill again. */
@@ -509,42 +437,6 @@ public final class Shard implements State {
       work.run();
     } catch (TenonException e) {
       LOG.debug("A map keeps its size", e);
-    }
-  }
-
-  private boolean isLoading() {
-    return loading != null && !loading.isDone();
-  }
-
-  private void awaitLoading() {
-    if (loading != null) {
-      loading.await();
-    }
-  }
-
-  /**
-   * Keeps readers from the table. A loader has it to itself, and must not wait for readers, since
-   * they may be waiting for it.
-   */
-  private final class Exclusion extends ReentrantReadWriteLock.WriteLock {
-    private static final long serialVersionUID = 1;
-
-    Exclusion() {
-      super(access);
-    }
-
-    @Override
-    public void lock() {
-      if (!isLoading()) {
-        super.lock();
-      }
-    }
-
-    @Override
-    public void unlock() {
-      if (!isLoading()) {
-        super.unlock();
-      }
     }
   }
 

@@ -272,6 +272,11 @@ public final class Store implements AutoCloseable {
     return commit;
   }
 
+  /** Whether a compaction would leave the next start much less to read. */
+  public boolean hasMuchToReplay() {
+    return durability != null && durability.compactor().wouldShortenReplay();
+  }
+
   public boolean compacted(long ticket) {
     return durability == null || durability.folder().compactedCommit() >= ticket;
   }

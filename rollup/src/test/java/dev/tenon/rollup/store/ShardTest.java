@@ -230,11 +230,17 @@ class ShardTest {
     AtomicBoolean done = new AtomicBoolean();
     try (Store store = open(backing)) {
       Shard shard = store.space(1).shard(5);
+      long[] hashesOfTheShard =
+          IntStream.range(0, 1_000)
+              .mapToLong(i -> Store.hash(bytes("other/" + i)))
+              .filter(hash -> Store.shardOf(hash) == 5)
+              .toArray();
       byte[] key = bytes("watched");
       shard.put(key, writerOf(new byte[] {1}));
       Runnable check =
           () -> {
             for (int i = 0; i < 100; i++) {
+              store.space(1).prefetch(hashesOfTheShard);
               byte[] value = shard.get(key);
               assertThat(Arrays.equals(value, filledWithItsLength(value.length))).isTrue();
             }

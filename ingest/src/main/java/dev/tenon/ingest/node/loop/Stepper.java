@@ -310,6 +310,15 @@ public final class Stepper {
     return met;
   }
 
+  /** Completes when a new snapshot has replaced the files so far. */
+  public CompletableFuture<Void> compact() {
+    return submit(
+        () -> {
+          long ticket = snapshots.requestCompaction();
+          return when(() -> snapshots.hasCompacted(ticket));
+        });
+  }
+
   public <T> CompletableFuture<T> changeDurably(Supplier<T> change) {
     return changeDurably(change, spaceId -> false);
   }
