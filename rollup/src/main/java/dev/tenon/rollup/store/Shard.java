@@ -1,6 +1,5 @@
 package dev.tenon.rollup.store;
 
-
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.TenonException;

@@ -45,6 +45,7 @@ final class ChronicleLayout {
   private final Segment[] segments;
   private long peakBytes;
   private int placedSincePrefetch;
+  private boolean hasOverflowed;
 
   /** The map must be empty, and the size of its chunks a power of two. */
   ChronicleLayout(ChronicleMap<?, ?> chronicle) {
@@ -122,6 +123,7 @@ final class ChronicleLayout {
     peakBytes -= segment.peakBytes();
     boolean isPlaced = segment.place(partOf(key.hash()), key.bytes(), former, roomBytes, content);
     peakBytes += segment.peakBytes();
+    hasOverflowed |= !isPlaced;
     return isPlaced;
   }
 
@@ -142,7 +144,7 @@ final class ChronicleLayout {
     return segments.length * (Math.min(chunksOffset, usedBitsOffset + PAGE_BYTES) + PAGE_BYTES)
         + peakBytes
         + peakBytes / map.chunkSize / Byte.SIZE
-        + map.globalMutableState().getExtraTiersInUse() * map.tierSize;
+        + (hasOverflowed ? map.globalMutableState().getExtraTiersInUse() * map.tierSize : 0);
   }
 
   private UsedChunks usedChunksOf(long tier) {

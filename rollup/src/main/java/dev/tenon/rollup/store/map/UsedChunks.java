@@ -37,6 +37,16 @@ record UsedChunks(long address, long count) {
 
   /** Takes a run that is all free, or frees one that is all used. */
   void flip(long start, long length) {
+    if (length < Long.SIZE) {
+      // Half of such runs reach into the next word, which a branch would not foresee. The tier goes
+      // on after the last word, and what lies there is left as it is.
+      long bits = (1L << length) - 1;
+      long word = addressOfWord(start);
+      MEMORY.writeLong(word, MEMORY.readLong(word) ^ (bits << start));
+      MEMORY.writeLong(
+          word + Long.BYTES, MEMORY.readLong(word + Long.BYTES) ^ (bits >>> 1 >>> ~start));
+      return;
+    }
     long end = start + length;
     for (long chunk = start; chunk < end; chunk = startOfNextWord(chunk)) {
       long bits = -1L << chunk;
