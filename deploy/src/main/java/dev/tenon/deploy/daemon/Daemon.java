@@ -100,7 +100,7 @@ public final class Daemon implements AutoCloseable {
     Started started =
         settings.cluster() == null
             ? startAlone(settings, crashes, closer, starting)
-            : joinCluster(settings, settings.cluster(), closer, starting);
+            : joinCluster(settings, settings.cluster(), crashes, closer, starting);
     Frontend frontend = join(starting);
     frontend.monitoring.watch(started.engine);
     frontend.http.answerPeersOf(started.engine);
@@ -140,8 +140,7 @@ public final class Daemon implements AutoCloseable {
 
   private static Started joinCluster(
       Settings settings,
-      ClusterConfig cluster,
-      Closer closer,
+      ClusterConfig cluster, CrashLog crashes, Closer closer,
       CompletableFuture<Frontend> starting) {
     Path folder = settings.data().cluster();
     ReplicaFolder replicas =
@@ -161,8 +160,7 @@ public final class Daemon implements AutoCloseable {
                 nodeOptions(settings),
                 replicas.maps(),
                 new HttpPeerLink(cluster.authorities()),
-                frontend.monitoring.registry()),
-            ClusterEngine::close);
+                frontend.monitoring.registry(), crashes), ClusterEngine::close);
     return new Started(engine, connected.address, false, new CompletableFuture<>());
   }
 

@@ -1,5 +1,7 @@
 package dev.tenon.ingest.cluster;
 
+import dev.tenon.ingest.node.jobs.CrashLog;
+
 import dev.tenon.ingest.adhoc.PushQueries;
 import dev.tenon.ingest.adhoc.SourceFeeds;
 import dev.tenon.ingest.cluster.config.ClusterNames;
@@ -53,13 +55,12 @@ public final class ClusterEngine implements Engine, AutoCloseable {
       KafkaBroker broker,
       NodeOptions node,
       MapFactory maps,
-      PeerLink link,
-      MeterRegistry meters) {
+      PeerLink link, MeterRegistry meters, CrashLog crashes) {
     this.broker = broker;
     names = options.names();
-    clusterNode = new ClusterNode(options, broker, node, maps, link);
+    clusterNode = new ClusterNode(options, broker, node, maps, link, crashes);
 
-    runtime = node.runtime(new GuardedBroker(broker), clusterNode.background, () -> {});
+    runtime = clusterNode.runtime;
     feeds = new SourceFeeds(runtime);
     pushQueries = new PushQueries(runtime, meters);
     clusterNode.every(PUSH_QUERY_TICK, () -> pushQueries.step(node.clock().millis()));

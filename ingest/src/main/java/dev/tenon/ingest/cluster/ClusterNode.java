@@ -1,5 +1,11 @@
 package dev.tenon.ingest.cluster;
 
+import dev.tenon.ingest.job.context.RuntimeContext;
+import dev.tenon.ingest.job.context.GuardedBroker;
+import java.util.stream.Collectors;
+import dev.tenon.ingest.cluster.deletes.DeleteScouts;
+import dev.tenon.ingest.node.jobs.CrashLog;
+
 import dev.tenon.ingest.cluster.applications.Applications;
 import dev.tenon.ingest.cluster.applications.JobTopics;
 import dev.tenon.ingest.cluster.applications.OutputOwnership;
@@ -68,7 +74,7 @@ final class ClusterNode implements Cluster, AutoCloseable {
   final JobTopics topics;
   final Applications applications;
   final PeerRouter router;
-  final ClusterProgress progress;
+  final ClusterProgress progress; final RuntimeContext runtime;
 
   private final ScheduledExecutorService timers =
       Executors.newScheduledThreadPool(4, Daemons.named("tenon-cluster-timer"));
@@ -78,7 +84,7 @@ final class ClusterNode implements Cluster, AutoCloseable {
   private final CatalogLog log;
   private final NodeDirectory directory;
   private final RecordProbe probe;
-  private final TopicCleanup cleanup;
+  private final TopicCleanup cleanup; private final DeleteScouts scouts;
   private final OutputOwnership claims;
 
   private final Map<Long, Long> recentSizes = new ConcurrentHashMap<>();
@@ -89,8 +95,7 @@ final class ClusterNode implements Cluster, AutoCloseable {
       ClusterOptions options,
       KafkaBroker broker,
       NodeOptions node,
-      MapFactory maps,
-      PeerLink link) {
+      MapFactory maps, PeerLink link, CrashLog crashes) {
     address = options.address();
     log = CatalogLog.open(broker, options.names().catalogTopic(), watch::noteRead);
     jobCatalog = new JobCatalog(options.names(), 0, List.of(), Set.of(), Map.of());
@@ -109,9 +114,7 @@ final class ClusterNode implements Cluster, AutoCloseable {
             node,
             topics,
             claims,
-            offsets,
-            background);
-    router =
+            offsets, crashes, background); router =
         new PeerRouter(
             new Peers(
                 address,
@@ -128,11 +131,11 @@ final class ClusterNode implements Cluster, AutoCloseable {
                 this::jobCatalog,
                 this::status,
                 this::recentReports,
-                this::isInPlace,
+                this::isInPlace, this::scouted,
                 offsets,
                 probe),
             background);
-    cleanup = new TopicCleanup(offsets, topics, progress);
+    cleanup = new TopicCleanup(offsets, topics, progress); runtime = node.runtime(new GuardedBroker(broker), background, () -> {}); scouts = new DeleteScouts(applications, router, topics, offsets, progress, runtime);
   }
 
   JobCatalog jobCatalog() {
@@ -144,7 +147,8 @@ final class ClusterNode implements Cluster, AutoCloseable {
     JobCatalog now = jobCatalog;
     List<PeerRequest.Reported> nodeReports =
         router.nodeReports().values().stream().flatMap(Optional::stream).toList();
-    applications.pauseForMemory(nodeReports.stream().anyMatch(PeerRequest.Reported::isFull));
+    applications.room().noteLeastReported(nodeReports.stream().mapToLong(PeerRequest.Reported::roomBytes).min().orElse(Long.MAX_VALUE));
+    applications.noteQuarantined(nodeReports.stream().flatMap(it -> it.quarantinedIds().stream()).collect(Collectors.toSet()));
     JobReports reports =
         new JobReports(
             nodeReports.stream().flatMap(nodeReport -> nodeReport.reports().stream()).toList());
@@ -155,6 +159,10 @@ final class ClusterNode implements Cluster, AutoCloseable {
         .filter(status::isServed)
         .forEach(job -> recentSizes.put(job.id(), reports.figuresOf(job).rows()));
     return status;
+  }
+
+  private Map<Integer, Long> scouted(Job table) {
+    return applications.room().isAnyNodeFull() ? router.ask(table, 0, new PeerRequest.ReadScouted(table.id())).positions() : Map.of();
   }
 
   /** The job's visible rows when all its partitions were last counted. */
@@ -280,6 +288,9 @@ final class ClusterNode implements Cluster, AutoCloseable {
   private void supervise() {
     applications.reconcile(jobCatalog);
     applications.awaitRelations(job -> progress.toRelations(job, LOAD_PATIENCE));
+    // What has been merged has taken room, of which this node must hear before it reads more.
+    applications.renewThrottles(job -> progress.toFollowers(job, LOAD_PATIENCE).thenRunAsync(this::status, background));
+    scouts.review(jobCatalog);
   }
 
   @Override
@@ -344,17 +355,17 @@ final class ClusterNode implements Cluster, AutoCloseable {
   /** Blocks while it tells every node, and returns whether any had stopped. */
   boolean resume(long jobId) {
     return router
-        .askAll(directory.addressesNow(), new PeerRequest.SkipGaps(jobId))
+        .askAll(directory.addressesNow(), new PeerRequest.Resume(jobId))
         .values()
         .stream()
-        .anyMatch(skipped -> skipped.orElse(false));
+        .anyMatch(hadStopped -> hadStopped.orElse(false));
   }
 
   @Override
   public void close() {
     watch.tell(null);
     timers.shutdownNow();
-    progress.close();
+    scouts.close(); progress.close();
     try (log;
         directory;
         probe) {

@@ -122,7 +122,14 @@ public final class Pipeline {
    * @throws TenonException if it has a {@link #fault}
    */
   public boolean drain(long nowMicros) {
-    boolean worked = drainUntilFault(nowMicros, true);
+    return drain(nowMicros, true);
+  }
+
+  /**
+   * @param mayGrow if not, it leaves alone any unfinished work that may add rows
+   */
+  public boolean drain(long nowMicros, boolean mayGrow) {
+    boolean worked = drainUntilFault(nowMicros, mayGrow);
     TenonException failure = fault().get();
     if (failure != null) {
       throw failure;
@@ -130,13 +137,14 @@ public final class Pipeline {
     return worked;
   }
 
-  /**
-   * The same, for a caller that keeps a failed pipeline and commits its state.
-   *
-   * @param mayGrow if not, it leaves alone any unfinished work that may add rows
-   */
+  /** The same, for a caller that keeps a failed pipeline and commits its state. */
   public boolean drainUntilFault(long nowMicros, boolean mayGrow) {
     return flow.drain(parallel, nowMicros, mayGrow || flow.onlyDeletes());
+  }
+
+  /** Whether it has unfinished work that may add rows. */
+  public boolean hasGrowingBacklog() {
+    return !flow.onlyDeletes();
   }
 
   /** While it has one it is busy, and does nothing. */

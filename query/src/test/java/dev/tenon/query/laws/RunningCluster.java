@@ -1,5 +1,10 @@
 package dev.tenon.query.laws;
 
+import java.util.function.BiFunction;
+
+import java.util.function.UnaryOperator;
+import dev.tenon.ingest.node.jobs.CrashLog;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,15 +54,18 @@ final class RunningCluster implements AutoCloseable {
   private final String bootstrapServers;
   private final KafkaBroker broker;
   private final ClusterOptions options;
-  private final Map<String, Member> members = new ConcurrentSkipListMap<>();
+  private final BiFunction<NodeOptions, CrashLog, NodeOptions> tuning; private final Map<String, Member> members = new ConcurrentSkipListMap<>();
   private final LongAdder repliedBytes = new LongAdder();
   private int joined;
   private volatile Instant now = RandomStream.START;
 
-  private record Member(ClusterEngine engine, Database database) {}
+  record Member(ClusterEngine engine, Database database, CrashLog crashes, Path folder) {}
 
   RunningCluster(String bootstrapServers, String name, int partitions, Path folder) {
-    this.bootstrapServers = bootstrapServers;
+    this(bootstrapServers, name, partitions, folder, (usual, crashes) -> usual);
+  }
+
+  RunningCluster(String bootstrapServers, String name, int partitions, Path folder, BiFunction<NodeOptions, CrashLog, NodeOptions> tuning) { this.tuning = tuning; this.bootstrapServers = bootstrapServers;
     broker = new KafkaBroker(bootstrapServers, Map.of("streams.num.stream.threads", "1"));
     options = new ClusterOptions(new ClusterNames(name), "", partitions, folder);
     join();
@@ -65,6 +73,10 @@ final class RunningCluster implements AutoCloseable {
   }
 
   private void join() {
+    join(options.folder().resolve("node-" + joined));
+  }
+
+  private void join(Path folder) { CrashLog crashes = CrashLog.in(Path.of(folder + ".crashes"));
     String address = "node-" + joined++ + ":1";
     PeerLink link =
         (other, request, patience) ->
@@ -77,14 +89,13 @@ final class RunningCluster implements AutoCloseable {
             new ClusterOptions(
                 options.names(),
                 address,
-                options.partitions(),
-                options.folder().resolve("node-" + joined)),
+                options.partitions(), folder),
             broker,
-            new NodeOptions(1, Long.MAX_VALUE, Long.MAX_VALUE, () -> now).with(new Quota(2, 1_000)),
+            tuning.apply(new NodeOptions(1, Long.MAX_VALUE, Long.MAX_VALUE, () -> now).with(new Quota(2, 1_000)), crashes),
             MapFactory.onHeap(),
             link,
-            new CompositeMeterRegistry());
-    members.put(address, new Member(engine, Database.open(engine, QueryLimits.DEFAULT)));
+            new CompositeMeterRegistry(), crashes);
+    members.put(address, new Member(engine, Database.open(engine, QueryLimits.DEFAULT), crashes, folder));
   }
 
   /** The oldest node leaves, and one with no state takes its place. */
@@ -93,8 +104,15 @@ final class RunningCluster implements AutoCloseable {
     members.remove(members.keySet().iterator().next()).engine.close();
   }
 
+  /** Stops a node, and starts it again on its folder. */
+  void restart(Member member) { members.values().remove(member); member.engine.close(); join(member.folder); }
+
+  List<Member> members() {
+    return List.copyOf(members.values());
+  }
+
   private Member any(Dice dice) {
-    return dice.among(List.copyOf(members.values()));
+    return dice.among(members());
   }
 
   Engine engine(Dice dice) {

@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 
 /** A table's options, and random records for its topic of one partition. */
-final class TableHistory {
+public final class TableHistory {
   private static final int ROWS = 6;
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
 
-  record Sent(String key, String value, Map<String, String> headers) {}
+  public record Sent(String key, String value, Map<String, String> headers) {}
 
   private record SourceRow(int id, int code, int version, boolean isGone, int big) {}
 
@@ -38,7 +38,7 @@ final class TableHistory {
   /**
    * @param changesKeys if not, every record key has one row, and every row one record key
    */
-  TableHistory(Dice dice, boolean changesKeys) {
+  public TableHistory(Dice dice, boolean changesKeys) {
     this.dice = dice;
     this.changesKeys = changesKeys;
     hasEvents = !dice.oneIn(3);
@@ -62,12 +62,12 @@ final class TableHistory {
             + (forgetsDeletes ? ", DELETE_MEMORY='0 seconds'" : "");
   }
 
-  String options() {
+  public String options() {
     return options;
   }
 
   /** The records of one more change. */
-  List<Sent> next() {
+  public List<Sent> next() {
     count++;
     int id = 1 + dice.below(ROWS);
     if (dice.oneIn(15)) {

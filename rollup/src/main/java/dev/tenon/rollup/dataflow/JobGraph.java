@@ -88,6 +88,11 @@ public final class JobGraph {
             chains.forEach(chain -> chain.changed(shard, before, after, dispatch));
   }
 
+  /** Whether one change can make any number of rows, as in a join. */
+  public static boolean fansOut(Job job) {
+    return nodesOf(job).stream().anyMatch(Plan.Joining.class::isInstance);
+  }
+
   /** The job's keyed nodes, by their numbers. */
   public static List<Plan.Keyed> nodesOf(Job job) {
     List<Plan.Keyed> nodes = new ArrayList<>();

@@ -1,5 +1,10 @@
 package dev.tenon.ingest.cluster.applications;
 
+import dev.tenon.ingest.cluster.throttle.JobThrottle;
+import java.util.Set;
+import dev.tenon.ingest.node.jobs.CrashLog;
+import dev.tenon.ingest.cluster.throttle.MemoryRoom;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.ingest.cluster.catalog.JobCatalog;
@@ -53,13 +58,13 @@ public final class Applications implements AutoCloseable {
   private final Offsets offsets;
   private final Executor background;
   private final Map<Long, Slot> slots = new ConcurrentHashMap<>();
-  private volatile boolean isAnyNodeFull;
+  private final CrashLog crashes; private final MemoryRoom room;
   private boolean closed;
 
   /** A job's state on this node. At most one task at a time starts or stops its application. */
   private static final class Slot {
     private final OutputRules rules = new OutputRules();
-    private volatile Job job;
+    private final JobThrottle throttle; private volatile Job job;
     private volatile @Nullable Application application;
     private volatile @Nullable String failure;
     private volatile @Nullable String loggedFailure;
@@ -67,12 +72,11 @@ public final class Applications implements AutoCloseable {
     private volatile boolean awaitsRelations;
     private volatile boolean isStopping;
     private volatile @Nullable String lostTopic;
-    private volatile long retryAtNanos = System.nanoTime();
+    private volatile Map<Integer, Long> scouted = Map.of(); private volatile long retryAtNanos = System.nanoTime();
     private CompletableFuture<Void> loading = CompletableFuture.allOf();
     private CompletableFuture<Void> transition = CompletableFuture.allOf();
 
-    Slot(Job job) {
-      this.job = job;
+    Slot(Job job, MemoryRoom room, CrashLog crashes) { this.job = job; throttle = new JobThrottle(job, room); throttle.setQuarantined(crashes.isQuarantined(job.id()));
       awaitsRelations =
           job.plan() instanceof Plan.Sink
               && job.inputs().stream().anyMatch(Input.Rows.class::isInstance);
@@ -88,8 +92,7 @@ public final class Applications implements AutoCloseable {
       NodeOptions options,
       JobTopics topics,
       OutputOwnership claims,
-      Offsets offsets,
-      Executor background) {
+      Offsets offsets, CrashLog crashes, Executor background) { this.crashes = crashes; room = new MemoryRoom(options.maxStateBytes(), this::memoryBytes);
     this.settings = settings;
 
     this.options = options;
@@ -107,7 +110,7 @@ public final class Applications implements AutoCloseable {
       return;
     }
 
-    catalog.jobs().forEach(job -> slots.computeIfAbsent(job.id(), id -> new Slot(job)).job = job);
+    catalog.jobs().forEach(job -> slots.computeIfAbsent(job.id(), id -> new Slot(job, room, crashes)).job = job);
     for (Slot slot : slots.values()) {
       Runnable due = slot.transition.isDone() ? dueFor(slot, catalog) : null;
       if (due != null) {
@@ -123,7 +126,7 @@ public final class Applications implements AutoCloseable {
       slot.isStopping = true;
       return () -> {
         stop(slot, true);
-        slots.remove(job.id());
+        slots.remove(job.id()); crashes.acquit(job.id());
       };
     } else if (running == null) {
       return System.nanoTime() - slot.retryAtNanos < 0 ? null : () -> start(slot, job, catalog);
@@ -142,7 +145,7 @@ public final class Applications implements AutoCloseable {
     return slot.isStopping ? () -> stop(slot, false) : null;
   }
 
-  private void start(Slot slot, Job job, JobCatalog catalog) {
+  private void start(Slot slot, Job job, JobCatalog catalog) { crashes.acquit(job.id());
     try {
       Repartition repartition = catalog.repartitionOf(job);
       topics.ensure(job, repartition);
@@ -181,10 +184,10 @@ public final class Applications implements AutoCloseable {
               schemas,
               options.clock(),
               options.quota(),
-              options.deadLetterBytesOfOneIn(catalog.jobs().size()),
+              options.deadLetterBytesOfOneIn(catalog.jobs().size()), slot.throttle, crashes,
               record -> slot.rules.objectionTo(record, options.clock().millis()));
       Application application =
-          new Application(deployed, settings, offsets, () -> slot.mayRead() && !isAnyNodeFull);
+          new Application(deployed, settings, offsets, () -> slot.mayRead() && slot.throttle.mayTake());
       slot.application = application;
       application.start();
     } catch (RuntimeException failure) {
@@ -282,15 +285,45 @@ public final class Applications implements AutoCloseable {
         .forEach(running -> running.tasks().resize(isUrgent));
   }
 
-  public boolean isFull() {
-    return memoryBytes() > options.maxStateBytes();
+  private boolean isFull() { return room.ownBytes() < 0; }
+
+  public MemoryRoom room() { return room; }
+
+  /** As {@link JobThrottle#renew}, for each job. */
+  public void renewThrottles(Function<Job, CompletableFuture<Void>> merging) {
+    room.noteBusyJobs(slots.values().stream().filter(slot -> slot.throttle.isBusy()).count());
+    slots.values().forEach(slot -> slot.throttle.renew(() -> merging.apply(slot.job)));
   }
 
-  /**
-   * Pauses all reading while any node is full, since any node's input can add to that node's state.
-   */
-  public void pauseForMemory(boolean anyIsFull) {
-    isAnyNodeFull = anyIsFull;
+  /** Whether memory is full, and it is this node's part to read ahead for the table's deletes. */
+  public boolean takesDeletes(long jobId) {
+    Slot slot = slots.get(jobId);
+    Application running = slot == null || !slot.mayRead() || slot.throttle.isQuarantined() ? null : slot.application;
+    return running != null && running.tasks().partition(0) != null && room.isAnyNodeFull();
+  }
+
+  /** Takes the offsets, by partition, up to which the table's deletes have been sent. */
+  public void noteScouted(long jobId, Map<Integer, Long> positions) {
+    Slot slot = slots.get(jobId);
+    if (slot != null) {
+      slot.scouted = positions;
+    }
+  }
+
+  public Map<Integer, Long> scouted(long jobId) {
+    Slot slot = slots.get(jobId);
+    return slot == null ? Map.of() : slot.scouted;
+  }
+
+  /** The jobs that have ended this node's process twice. */
+  public List<Long> quarantinedHere() {
+    return slots.keySet().stream().filter(crashes::isQuarantined).toList();
+  }
+
+  /** Stops the jobs that any node has quarantined, before they end this one too. */
+  public void noteQuarantined(Set<Long> jobIds) {
+    slots.forEach(
+        (id, slot) -> slot.throttle.setQuarantined(jobIds.contains(id) || crashes.isQuarantined(id)));
   }
 
   public long memoryBytes() {
@@ -308,12 +341,13 @@ public final class Applications implements AutoCloseable {
     Application running = slot.application;
     String full =
         isFull()
-            ? "It is paused, because the state on %s has reached --max-state-memory. Deletes wait too. Add a node, raise that limit, or drop a collection."
+            ? "It is paused, because the state on %s has reached --max-state-memory. Add a node, raise that limit, delete rows, or drop a collection."
                 .formatted(settings.address())
             : null;
+    String quarantine = slot.throttle.isQuarantined() ? CrashLog.QUARANTINED + " To try again, run: RESUME " + slot.job.relation() + ";" : null;
     String registryError = running == null ? null : running.tasks().schemas().trouble();
     String error =
-        Stream.of(slot.displacement, slot.failure, registryError, full, slot.rules.error())
+        Stream.of(slot.displacement, quarantine, slot.failure, registryError, full, slot.rules.error())
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
@@ -325,9 +359,13 @@ public final class Applications implements AutoCloseable {
     return lostTopic == null ? report : report.stoppedBy(lostTopic);
   }
 
-  /** Has the job skip its gaps, and returns whether there were any. */
-  public boolean skipGaps(long jobId) {
-    Slot slot = slots.get(jobId);
+  /** Ends the job's quarantine, or else has it skip its gaps. Returns whether it had stopped. */
+  public boolean resume(long jobId) { Slot slot = slots.get(jobId);
+    if (slot != null && slot.throttle.isQuarantined()) {
+      crashes.release(jobId);
+      slot.throttle.setQuarantined(false);
+      return true;
+    }
     Application running = slot == null || slot.lostTopic != null ? null : slot.application;
     return running != null && running.tasks().skipGaps();
   }
@@ -341,7 +379,6 @@ public final class Applications implements AutoCloseable {
                     slot ->
                         slot.transition.whenCompleteAsync(
                             (nothing, failure) -> stop(slot, false), background))
-                .toArray(CompletableFuture<?>[]::new))
-        .join();
+                .toArray(CompletableFuture<?>[]::new)) .join(); crashes.noteCleanStop();
   }
 }

@@ -87,7 +87,11 @@ public record JobTopics(KafkaBroker broker, ClusterOptions options) {
 
   /** Sends messages outside any transaction, so they must be idempotent. */
   public void send(Repartition target, Consumer<RepartitionWriter> messages) {
-    Offsets.await(broker.write(RepartitionWriter.pack(target, messages)), PATIENCE);
+    send(RepartitionWriter.pack(target, messages)); }
+
+  /** The same, for messages that are packed already. */
+  public void send(List<Topics.Outgoing> records) {
+    Offsets.await(broker.write(records), PATIENCE);
   }
 
   public void delete(long jobId) {

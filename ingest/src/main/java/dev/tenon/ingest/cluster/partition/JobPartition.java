@@ -1,5 +1,8 @@
 package dev.tenon.ingest.cluster.partition;
 
+import dev.tenon.ingest.cluster.throttle.JobThrottle;
+import dev.tenon.rollup.budget.Quota;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.cluster.repartition.OrderedBatch;
@@ -113,16 +116,14 @@ public final class JobPartition {
             ? new ReorderBuffer((Plan.Sink) job.plan(), job.inputs().size(), metadata)
             : null;
     inbox = new DurableQueue(new JobMetadata(metadata), JobMetadata.Section.INBOX);
-    pipeline.beginSlice(deployed.quota());
-    settle();
-    noteNextWork();
+    if (!isHeld()) {pipeline.beginSlice(deployed.quota()); settle();} noteNextWork();
   }
 
   /** Takes a record of the repartition topic through every stage, or keeps it for its turn. */
   public void accept(byte[] record) {
     if (OrderedBatch.begins(record)) {
       requireNonNull(reorderBuffer).add(record, deployed.nowMicros());
-    } else if (isBusy()) {
+    } else if (isBusy() || isHeld()) {
       ByteWriter item = new ByteWriter(record.length);
       item.writeBytes(record);
       inbox.add(item);
@@ -131,11 +132,20 @@ public final class JobPartition {
       apply(record);
       settle();
     }
-    while (hasBacklog() && (backlogNanosLeft > 0 || inbox.bytes() > MOST_INBOX_BYTES)) {
+    while (hasBacklog() && !isHeld() && (backlogNanosLeft > 0 || inbox.bytes() > MOST_INBOX_BYTES)) {
       long startNanos = System.nanoTime();
       workOnBacklog();
       backlogNanosLeft -= System.nanoTime() - startNanos;
     }
+  }
+
+  /**
+   * Whether it must leave its work alone, and should be given no records: it is quarantined, or in
+   * the middle of a fan-out that does not fit. For the thread that drives it.
+   */
+  public boolean isHeld() {
+    JobThrottle throttle = deployed.throttle();
+    return throttle.isQuarantined() || (!throttle.mayGrow() && pipeline.hasGrowingBacklog());
   }
 
   private boolean isBusy() {
@@ -229,7 +239,7 @@ public final class JobPartition {
   }
 
   private void settle() {
-    pipeline.drain(deployed.nowMicros());
+    pipeline.drain(deployed.nowMicros(), deployed.throttle().mayGrow());
     writer.sendFull();
     if (followers != null) {
       followers.sendFull();
@@ -238,14 +248,14 @@ public final class JobPartition {
 
   /** Whether {@link #work} has something to do now. */
   public boolean hasWork() {
-    return pipeline.nextTimerMicros() <= deployed.nowMicros()
-        || (followers != null && followers.isLoading())
-        || hasBacklog();
+    return (pipeline.nextTimerMicros() <= deployed.nowMicros() || (isLoadingFollowers() && deployed.throttle().mayTake()) || hasBacklog()) && !isHeld(); }
+
+  private boolean isLoadingFollowers() {
+    return followers != null && followers.isLoading();
   }
 
-  /** Whether the passing of time alone will give it work. */
-  public boolean hasTimers() {
-    return pipeline.nextTimerMicros() != Timers.NEVER;
+  /** Whether it may get work without a record: from a timer, or when its throttle opens. */
+  public boolean expectsWork() { return pipeline.nextTimerMicros() != Timers.NEVER || isLoadingFollowers() || hasBacklog();
   }
 
   /** Does a bounded amount of the work that no record triggers: backlogs, timers and backfills. */
@@ -256,9 +266,10 @@ public final class JobPartition {
     pipeline.beginSlice(deployed.quota());
     pipeline.fireTimers(deployed.nowMicros());
     settle();
-    if (followers != null) {
-      followers.load(deployed.quota());
-    }
+    if (followers != null && deployed.throttle().mayTake()) {
+      Quota quota = deployed.quota();
+      Quota slice = new Quota(quota.rows(), Math.min(quota.bytes(), JobThrottle.SLICE_BYTES));
+      deployed.throttle().noteTaken(followers.load(slice)); }
   }
 
   /** Sends all that it has buffered, and saves the rest into its state. */
@@ -285,6 +296,11 @@ public final class JobPartition {
 
   public StoredRows rows() {
     return pipeline.rows();
+  }
+
+  /** A stage's entry, as it is stored. */
+  public byte @Nullable [] entry(int stage, byte[] key) {
+    return pipeline.stage(stage).space().shard(0).read(state -> state.get(key));
   }
 
   public DeadLetterStore deadLetters() {

@@ -106,19 +106,14 @@ final class RemoteFollowers {
     return backfills.values().stream().anyMatch(backfill -> !backfill.scan().isDone());
   }
 
-  /** Sends each new follower some more of the stored rows. */
-  void load(Quota quota) {
-    backfills.forEach(
-        (follower, backfill) -> {
-          for (Budget budget = quota.open(); !budget.isSpent() && !backfill.scan().isDone(); ) {
+  /** Sends each new follower some more of the stored rows, and returns their bytes. */
+  long load(Quota quota) { long bytes = 0;
+    for (var following : backfills.entrySet()) { RepartitionMessage.Follow follower = following.getKey(); Backfill backfill = following.getValue(); Budget budget = quota.open();
+      while (!budget.isSpent() && !backfill.scan().isDone()) {
             backfill.load(0, rows, budget, Dispatch.atOnce());
             unsaved = true;
             if (backfill.scan().isDone()) {
-              send(follower, new RepartitionMessage.BackfillDone(follower.input()));
-            }
-          }
-        });
-  }
+              send(follower, new RepartitionMessage.BackfillDone(follower.input())); } } bytes += quota.bytes() - budget.bytesLeft(); } return bytes; }
 
   /**
    * Sends to the follower's partition of the same number, so a join on the same key needs no

@@ -1,5 +1,7 @@
 package dev.tenon.ingest.cluster.peer;
 
+import java.util.Map;
+
 import dev.tenon.ingest.cluster.partition.JobPartition;
 import dev.tenon.ingest.cluster.streams.JobReport;
 import dev.tenon.ingest.cluster.streams.ordering.OrderedSenders;
@@ -17,11 +19,17 @@ public interface NodeState {
   /** The clocks of this node's senders for that query. */
   List<OrderedSenders.Clock> clocks(long jobId);
 
-  /** Whether the state on this node has reached its limit. */
-  boolean isFull();
+  /** How far the state on this node is from its limit; negative once it has passed it. */
+  long roomBytes();
 
-  /** Returns whether there were any. */
-  boolean skipGaps(long jobId);
+  /** The jobs that have ended this node's process twice. */
+  List<Long> quarantinedIds();
+
+  /** The offsets, by partition, up to which this node has sent a table's early deletes. */
+  Map<Integer, Long> scouted(long jobId);
+
+  /** Returns whether the job had stopped. */
+  boolean resume(long jobId);
 
   /**
    * Blocks, briefly, until this node's statements see that version or a later one. Returns whether

@@ -1,5 +1,11 @@
 package dev.tenon.ingest.cluster.peer;
 
+import dev.tenon.ingest.cluster.partition.JobPartition;
+import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.data.value.BytesValue;
+import dev.tenon.rollup.data.value.Missing;
+import dev.tenon.rollup.state.EntryKind;
+
 import dev.tenon.ingest.cluster.streams.JobReport;
 import dev.tenon.ingest.cluster.streams.ordering.OrderedSenders;
 import dev.tenon.ingest.job.state.DeadLetterStore;
@@ -178,12 +184,52 @@ public sealed interface PeerRequest<A> {
     }
   }
 
-  record Reported(List<JobReport> reports, boolean isFull) {}
+  /**
+   * @param values of the first keys, each as bytes or null
+   * @param fieldNames the entry that unpacks them
+   */
+  record Entries(List<Value> values, Value fieldNames) {}
+
+  record ReadEntries(long jobId, int partition, int stage, List<Key> keys) implements PeerRequest<Entries> {
+    private static final int ENOUGH_BYTES = 512 << 10;
+
+    @Override
+    public Entries answerFrom(NodeState state) {
+      JobPartition owned = state.partition(jobId, partition);
+      List<Value> values = new ArrayList<>();
+      for (long bytes = 0; bytes < ENOUGH_BYTES && values.size() < keys.size(); ) {
+        Value value = read(owned, keys.get(values.size()).bytes());
+        values.add(value);
+        bytes += Encoding.estimateBytes(value);
+      }
+      return new Entries(values, read(owned, EntryKind.FIELD_NAMES.key()));
+    }
+
+    private Value read(JobPartition owned, byte[] key) {
+      byte[] entry = owned.entry(stage, key);
+      return entry == null ? Missing.NULL : BytesValue.of(entry);
+    }
+
+    @Override
+    public Class<Entries> answerType() { return Entries.class; }
+  }
+
+  record Scouted(Map<Integer, Long> positions) {}
+
+  record ReadScouted(long jobId) implements PeerRequest<Scouted> {
+    @Override
+    public Scouted answerFrom(NodeState state) { return new Scouted(state.scouted(jobId)); }
+
+    @Override
+    public Class<Scouted> answerType() { return Scouted.class; }
+  }
+
+  record Reported(List<JobReport> reports, long roomBytes, List<Long> quarantinedIds) {}
 
   record Report() implements PeerRequest<Reported> {
     @Override
     public Reported answerFrom(NodeState state) {
-      return new Reported(state.reports(), state.isFull());
+      return new Reported(state.reports(), state.roomBytes(), state.quarantinedIds());
     }
 
     @Override
@@ -206,10 +252,10 @@ public sealed interface PeerRequest<A> {
     }
   }
 
-  record SkipGaps(long jobId) implements PeerRequest<Boolean> {
+  record Resume(long jobId) implements PeerRequest<Boolean> {
     @Override
     public Boolean answerFrom(NodeState state) {
-      return state.skipGaps(jobId);
+      return state.resume(jobId);
     }
 
     @Override

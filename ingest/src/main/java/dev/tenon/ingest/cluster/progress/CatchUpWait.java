@@ -1,5 +1,8 @@
 package dev.tenon.ingest.cluster.progress;
 
+import dev.tenon.ingest.job.input.DeleteScout;
+import java.util.HashSet;
+
 import dev.tenon.ingest.cluster.catalog.JobCatalog;
 import dev.tenon.ingest.cluster.partition.DeployedJob;
 import dev.tenon.ingest.cluster.repartition.Repartition;
@@ -39,6 +42,9 @@ final class CatchUpWait {
   /** Whether it skips the jobs that cannot catch up. */
   private boolean isLenient;
 
+  /** Whether a record counts as read once a table has looked at it for its deletes. */
+  private boolean isForDeletes;
+
   /**
    * @param isWanted once it is false, the wait fails
    * @param stallReason is told what it is waiting for
@@ -71,6 +77,26 @@ final class CatchUpWait {
             job,
             "is removing rows, putting records in order, or waiting for a node to take over some of its partitions",
             () -> isSettled(job, nowMicros));
+        drain(job);
+      }
+    }
+  }
+
+  void toDeletes(Collection<Long> jobIds) {
+    isForDeletes = true;
+    toInputs(jobIds);
+  }
+
+  void toMerged(long jobId) {
+    catalog.withId(jobId).ifPresent(this::drain);
+  }
+
+  void toFollowers(long jobId) {
+    isLenient = true;
+    Set<Long> reached = new HashSet<>(Set.of(jobId));
+    for (Job job : catalog.jobs()) {
+      if (job.id() == jobId || catalog.followedBy(job).values().stream().anyMatch(it -> reached.contains(it.id()))) {
+        reached.add(job.id());
         drain(job);
       }
     }
@@ -222,6 +248,10 @@ final class CatchUpWait {
             unreached.keySet().removeIf(partition -> reports.hasGapIn(job, partition.topic()));
           }
           Map<TopicPartition, Long> committed = context.offsets().committed(group);
+          if (isForDeletes && DeleteScout.canServe(job)) {
+            String topic = JobCatalog.topicsOf(job).get(0);
+            context.scouted().apply(job).forEach((partition, offset) -> committed.merge(new TopicPartition(topic, partition), offset, Math::max));
+          }
           Map<TopicPartition, Long> positions = new HashMap<>();
           unreached.forEach(
               (partition, end) -> {

@@ -1,5 +1,7 @@
 package dev.tenon.ingest.cluster.progress;
 
+import java.util.function.Function;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.cluster.catalog.JobCatalog;
@@ -31,19 +33,19 @@ public final class ClusterProgress implements Progress, AutoCloseable {
    * What a wait looks at.
    *
    * @param isInPlace whether its partitions are served and have their standbys, or it has failed
-   */
+   * @param scouted the offsets, by partition, up to which a table's early deletes have been sent
+ */
   public record Context(
       InstantSource clock,
       Supplier<JobCatalog> catalog,
       Supplier<ClusterStatus> status,
       Supplier<JobReports> recentReports,
-      Predicate<Job> isInPlace,
+      Predicate<Job> isInPlace, Function<Job, Map<Integer, Long>> scouted,
       Offsets offsets,
       RecordProbe probe) {}
 
   private enum Reach {
-    INPUTS,
-    READINESS,
+    INPUTS, DELETES, MERGED, FOLLOWERS, READINESS,
     RELATIONS,
     OUTPUTS
   }
@@ -80,6 +82,21 @@ public final class ClusterProgress implements Progress, AutoCloseable {
   @Override
   public CompletableFuture<Void> awaitReady(Collection<Long> jobIds, Duration patience) {
     return await(new Goal(Reach.READINESS, Set.copyOf(jobIds)), patience);
+  }
+
+  @Override
+  public CompletableFuture<Void> awaitDeletes(Collection<Long> jobIds, Duration patience) {
+    return await(new Goal(Reach.DELETES, Set.copyOf(jobIds)), patience);
+  }
+
+  /** Completes when the job has merged all that it has read. */
+  public CompletableFuture<Void> toMerged(Job job, Duration patience) {
+    return await(new Goal(Reach.MERGED, Set.of(job.id())), patience);
+  }
+
+  /** The same, and then its followers, but it passes over the jobs that are stalled. */
+  public CompletableFuture<Void> toFollowers(Job job, Duration patience) {
+    return await(new Goal(Reach.FOLLOWERS, Set.of(job.id())), patience);
   }
 
   public CompletableFuture<Void> toRelations(Job job, Duration patience) {
@@ -140,7 +157,7 @@ public final class ClusterProgress implements Progress, AutoCloseable {
     try {
       switch (goal.reach) {
         case INPUTS -> wait.toInputs(goal.jobIds);
-        case READINESS -> wait.toReadiness(goal.jobIds);
+        case DELETES -> wait.toDeletes(goal.jobIds); case MERGED -> goal.jobIds.forEach(wait::toMerged); case FOLLOWERS -> goal.jobIds.forEach(wait::toFollowers); case READINESS -> wait.toReadiness(goal.jobIds);
         case RELATIONS -> goal.jobIds.forEach(wait::toRelations);
         case OUTPUTS -> wait.toOutputs(goal.jobIds);
       }

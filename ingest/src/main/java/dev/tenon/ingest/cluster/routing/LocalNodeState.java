@@ -1,5 +1,7 @@
 package dev.tenon.ingest.cluster.routing;
 
+import java.util.Map;
+
 import dev.tenon.ingest.cluster.applications.Applications;
 import dev.tenon.ingest.cluster.catalog.CatalogWatch;
 import dev.tenon.ingest.cluster.partition.JobPartition;
@@ -41,14 +43,13 @@ public record LocalNodeState(String address, Applications applications, CatalogW
   }
 
   @Override
-  public boolean isFull() {
-    return applications.isFull();
-  }
+  public long roomBytes() { return applications.room().ownBytes(); }
 
-  @Override
-  public boolean skipGaps(long jobId) {
-    return applications.skipGaps(jobId);
-  }
+  @Override public List<Long> quarantinedIds() { return applications.quarantinedHere(); }
+
+  @Override public Map<Integer, Long> scouted(long jobId) { return applications.scouted(jobId); }
+
+  @Override public boolean resume(long jobId) { return applications.resume(jobId); }
 
   @Override
   public boolean awaitCatalog(long version) {

@@ -52,7 +52,7 @@ public final class PeerRouter {
   /**
    * @throws TenonException with OWNER_CHANGING if no owner has answered in time
    */
-  <A> A ask(Job job, int partition, PeerRequest<A> question) {
+  public <A> A ask(Job job, int partition, PeerRequest<A> question) {
     long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
     String problem = "No node holds it yet.";
     boolean isWaiting = false;

@@ -1,5 +1,9 @@
 package dev.tenon.ingest.cluster.streams;
 
+import dev.tenon.ingest.cluster.partition.JobPartition;
+import dev.tenon.ingest.cluster.partition.DeployedJob;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
 import dev.tenon.ingest.cluster.streams.offsets.OffsetBackup;
 import dev.tenon.ingest.cluster.streams.offsets.ResumingConsumer;
 import dev.tenon.ingest.cluster.streams.ordering.OrderedSender;
@@ -31,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * pausing the inputs alone, and stopping at lost records where Streams would skip them.
  */
 final class InputConsumer extends ResumingConsumer {
+  /** About what the smallest record adds to the state. */
+  private static final int ROW_OVERHEAD_BYTES = 32;
+
   private final LocalTasks tasks;
   private final SchemaWaits schemaWaits;
 
@@ -42,6 +49,9 @@ final class InputConsumer extends ResumingConsumer {
   private final Map<TopicPartition, JobStatus.PartitionStatus> progress = new ConcurrentHashMap<>();
   private volatile boolean skipsGaps;
 
+  /** Whether its last poll gave records, on which its thread works until the next. */
+  private boolean isAtWork;
+
   InputConsumer(Map<String, Object> properties, LocalTasks tasks, OffsetBackup positions) {
     super(properties, positions);
     this.tasks = tasks;
@@ -51,6 +61,38 @@ final class InputConsumer extends ResumingConsumer {
 
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    DeployedJob deployed = tasks.deployed();
+    if (isAtWork) {
+      deployed.crashes().endWork(deployed.job().id());
+      isAtWork = false;
+    }
+    ConsumerRecords<byte[], byte[]> records = fetch(timeout);
+    if (!records.isEmpty()) {
+      deployed.crashes().beginWork(deployed.job().id());
+      isAtWork = true;
+      deployed.throttle().noteTaken(inputBytesOf(records));
+    }
+    return records;
+  }
+
+  private long inputBytesOf(ConsumerRecords<byte[], byte[]> records) {
+    long bytes = 0;
+    for (TopicPartition partition : records.partitions()) {
+      if (isInput(partition)) {
+        for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
+          bytes += ROW_OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
+        }
+      }
+    }
+    return bytes;
+  }
+
+  private boolean isOfHeldPartition(TopicPartition repartition) {
+    JobPartition partition = tasks.partition(repartition.partition());
+    return partition != null && partition.isHeld();
+  }
+
+  private ConsumerRecords<byte[], byte[]> fetch(Duration timeout) {
     List<TopicPartition> inputs = assignment().stream().filter(this::isInput).toList();
     gaps.partitions().retainAll(inputs);
     progress.keySet().retainAll(inputs);
@@ -61,7 +103,7 @@ final class InputConsumer extends ResumingConsumer {
     held.addAll(tasks.isReading() ? gaps.partitions() : inputs);
     held.addAll(tasks.orderedSenders().review(this::knownPosition));
     held.addAll(schemaWaits.among(inputs));
-    held.retainAll(inputs);
+    held.retainAll(inputs); assignment().stream().filter(it -> !isInput(it) && isOfHeldPartition(it)).forEach(held::add);
     held.removeAll(paused());
     super.pause(held);
     try {

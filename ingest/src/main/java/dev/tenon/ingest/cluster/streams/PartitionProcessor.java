@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartitionProcessor implements Processor<byte[], byte[], Void, Void> {
   private static final Duration WHILE_BUSY = Duration.ofMillis(5);
-  private static final Duration WHILE_TIMERS_ARE_SET = Duration.ofSeconds(1);
+  private static final Duration WHILE_EXPECTING_WORK =  Duration.ofSeconds(1);
   private static final long TURN_NANOS = Duration.ofMillis(10).toNanos();
 
   private final LocalTasks tasks;
@@ -66,8 +66,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Void, Void> 
       partition = new JobPartition(deployed, store.partition(), store.replica(), output);
       store.beforeCommit(
           () -> {
-            partition.prepareCommit();
-            store.logChanges(output::log);
+            deployed.crashes().beginWork(deployed.job().id()); partition.prepareCommit(); store.logChanges(output::log); deployed.crashes().endWork(deployed.job().id());
           });
       tasks.activate(store.partition(), partition);
       pace();
@@ -76,7 +75,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Void, Void> 
     /** Schedules punctuation only while there is work, since each one costs a transaction. */
     void pace() {
       Duration wanted =
-          partition.hasWork() ? WHILE_BUSY : partition.hasTimers() ? WHILE_TIMERS_ARE_SET : null;
+          partition.hasWork() ? WHILE_BUSY : partition.expectsWork() ? WHILE_EXPECTING_WORK : null;
       if (!Objects.equals(wanted, period)) {
         period = wanted;
         punctuation.cancel();
@@ -87,11 +86,9 @@ final class PartitionProcessor implements Processor<byte[], byte[], Void, Void> 
       }
     }
 
-    private void work() {
-      long startNanos = System.nanoTime();
+    private void work() { DeployedJob deployed = tasks.deployed(); deployed.crashes().beginWork(deployed.job().id()); long startNanos = System.nanoTime();
       while (partition.hasWork() && System.nanoTime() - startNanos < TURN_NANOS) {
-        partition.work();
-      }
+        partition.work(); } deployed.crashes().endWork(deployed.job().id());
       pace();
     }
 

@@ -25,13 +25,18 @@ public final class CrashLog {
   private static final Logger LOG = LoggerFactory.getLogger(CrashLog.class);
   private static final int CRASHES_TO_QUARANTINE = 2;
 
+  public static final String QUARANTINED = "It is quarantined, because the process ended twice while it was at work. The log has the cause, which a larger heap may remove.";
+
   /** A crash after a run of this length does not repeat the last one. */
   private static final long HEALTHY_RUN_NANOS = Duration.ofMinutes(10).toNanos();
 
   private final @Nullable Path file;
   private final long startNanos = System.nanoTime();
   private final Map<Long, Integer> crashes = new TreeMap<>();
-  private final Set<Long> atWork = ConcurrentHashMap.newKeySet();
+  
+  /** How many threads are at work on each job, if any are. */
+  private final Map<Long, Integer> atWork = new ConcurrentHashMap<>();
+
   private boolean hasCrashed;
 
   private CrashLog(@Nullable Path file) {
@@ -60,10 +65,24 @@ public final class CrashLog {
 
   /** Does some of a job's work. If that throws, the job stays the one to blame. */
   public boolean run(long jobId, BooleanSupplier work) {
-    atWork.add(jobId);
+    beginWork(jobId);
     boolean result = work.getAsBoolean();
-    atWork.remove(jobId);
+    endWork(jobId);
     return result;
+  }
+
+  /** The calling thread is at work on the job until {@link #endWork}. */
+  public void beginWork(long jobId) {
+    atWork.merge(jobId, 1, Integer::sum);
+  }
+
+  public void endWork(long jobId) {
+    atWork.computeIfPresent(jobId, (id, threads) -> threads == 1 ? null : threads - 1);
+  }
+
+  /** Forgets the job's threads, which have ended in the middle of work and left the process up. */
+  public void acquit(long jobId) {
+    atWork.remove(jobId);
   }
 
   /** The process is about to end. Any thread may call it. */
@@ -71,24 +90,24 @@ public final class CrashLog {
     if (!hasCrashed) {
       hasCrashed = true;
       boolean repeats = System.nanoTime() - startNanos < HEALTHY_RUN_NANOS;
-      crashes.keySet().removeIf(id -> !isQuarantined(id) && !(repeats && atWork.contains(id)));
-      atWork.forEach(id -> crashes.merge(id, 1, Integer::sum));
+      crashes.keySet().removeIf(id -> !isQuarantined(id) && !(repeats && atWork.containsKey(id)));
+      atWork.keySet().forEach(id -> crashes.merge(id, 1, Integer::sum));
       save();
     }
   }
 
   public synchronized void noteCleanStop() {
-    if (crashes.keySet().removeIf(id -> !isQuarantined(id))) {
+    if (!hasCrashed && crashes.keySet().removeIf(id -> !isQuarantined(id))) {
       save();
     }
   }
 
-  synchronized boolean isQuarantined(long jobId) {
+  public synchronized boolean isQuarantined(long jobId) {
     return crashes.getOrDefault(jobId, 0) >= CRASHES_TO_QUARANTINE;
   }
 
   /** Lets a quarantined job run. One more crash then quarantines it again. */
-  synchronized void release(long jobId) {
+  public synchronized void release(long jobId) {
     if (isQuarantined(jobId)) {
       crashes.put(jobId, CRASHES_TO_QUARANTINE - 1);
       save();

@@ -41,7 +41,7 @@ final class JobHalt {
       fault.set(
           new TenonException(
               ErrorCode.INTERNAL_ERROR,
-              "It is quarantined, because the process ended twice while it was at work. The log has the cause, which a larger heap may remove."));
+              CrashLog.QUARANTINED));
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.tenon.ingest.node.jobs;
 
+import dev.tenon.ingest.job.input.DeleteScout;
+import dev.tenon.ingest.job.Pipeline;
+
 import dev.tenon.ingest.job.input.TopicInput;
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.row.Origin;
@@ -37,7 +40,7 @@ public final class JobPause {
     if (wanted && scout == null) {
       scout = newScout.get();
     } else if (!wanted && scout != null) {
-      scout.sources().close();
+      scout.close();
       scout = null;
     }
   }
@@ -65,14 +68,14 @@ public final class JobPause {
   }
 
   /** Returns whether any records had come. */
-  boolean readDeletes(Budget budget) {
-    return scout != null && scout.sources().step(budget);
+  boolean readDeletes(Budget budget, Pipeline table) {
+    return scout != null && scout.step(budget, table.recordFeed(0), table.stage(0));
   }
 
   /** Call it once those deletes have been applied. */
   void settle() {
     if (scout != null) {
-      scout.sources().settle();
+      scout.settle();
     }
   }
 }

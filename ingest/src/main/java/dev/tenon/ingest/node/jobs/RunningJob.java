@@ -1,5 +1,7 @@
 package dev.tenon.ingest.node.jobs;
 
+import dev.tenon.ingest.job.input.DeleteScout;
+
 import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.job.input.BatchFeeder;
@@ -125,7 +127,7 @@ public final class RunningJob {
     pipeline =
         new Pipeline(
             job, output, this::stageSpace, KeyOwnership.ALL, node.parallel(), deadLetters::add);
-    fansOut = JobGraph.nodesOf(job).stream().anyMatch(Plan.Joining.class::isInstance);
+    fansOut = JobGraph.fansOut(job);
     inbox = new Inbox(job, pipeline, metadata, runtime.quota());
     halt = new JobHalt(job, pipeline.fault(), inbox, outbox, node.crashes());
     inbox.endTurn(true);
@@ -282,7 +284,7 @@ public final class RunningJob {
       worked = reads && inbox.storedBytes() == 0 && initialLoad.step(quota);
       worked |= inbox.feed(quota.open(), runtime.nowMicros());
       worked |= reads && !job.paused() && sources.step(intake);
-      worked |= mayRead && pause.readDeletes(intake);
+      worked |= mayRead && pause.readDeletes(intake, pipeline);
     }
     worked |= drain();
     if (pipeline.fireTimers(runtime.nowMicros())) {
@@ -418,7 +420,9 @@ public final class RunningJob {
       return null;
     }
     inputs.forEach(RunningInput::savePosition);
-    return new DeleteScout(job, metadata, pipeline, runtime);
+    DeleteScout scout = new DeleteScout(job, metadata, new LocalShards(pipeline), runtime);
+ scout.open();
+ return scout;
   }
 
   public void refresh() {

@@ -33,9 +33,8 @@ public final class Backpressure {
     String everyone = storageError != null ? storageError.getMessage() : noticed(capacityError());
     holdsAll = everyone != null;
     for (RunningJob job : jobs.inOrder()) {
-      // Deletes wait behind a job's unfinished work, so it may pass the limit to finish. A fan-out
-      // has no bound of its own.
-      boolean mayFinish = takesDeletes && (!job.fansOut() || excessBytes < maxStateBytes / 8);
+      // Deletes wait behind a job's unfinished work, so it may pass the limit to finish.
+      boolean mayFinish = takesDeletes && (!job.fansOut() || letsFanOutFinish(excessBytes, maxStateBytes));
       boolean isCutShort = takesDeletes && !mayFinish && job.isBusy() && !job.wantsMore();
       job.pause().set(isCutShort ? cutShort(job.job().name()) : everyone, mayFinish);
       job.pause().takeDeletes(takesDeletes);
@@ -52,6 +51,11 @@ public final class Backpressure {
             .forEach(feeder -> feeder.pause().set(reason, false));
       }
     }
+  }
+
+  /** A fan-out has no bound of its own, so it may take the state only an eighth over the limit. */
+  public static boolean letsFanOutFinish(long excessBytes, long maxStateBytes) {
+    return excessBytes < maxStateBytes / 8;
   }
 
   /** Whether memory or the disk is full. */

@@ -83,7 +83,7 @@ class PeerCodecTest {
             BytesValue.of(new byte[] {-1}));
     PeerRequest.DeadLetterPage letters =
         new PeerRequest.DeadLetterPage(Map.of(Long.MAX_VALUE, letter));
-    PeerRequest.Reported report = new PeerRequest.Reported(List.of(), true);
+    PeerRequest.Reported report = new PeerRequest.Reported(List.of(), -1, List.of(7L));
 
     assertThat(sent(letters, PeerRequest.DeadLetterPage.class)).isEqualTo(letters);
     assertThat(sent(report, PeerRequest.Reported.class)).isEqualTo(report);

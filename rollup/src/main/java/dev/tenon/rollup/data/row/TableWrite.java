@@ -49,7 +49,10 @@ public record TableWrite(
     /** Within a table: the write's record key no longer stands for its row. */
     FORGET,
 
-    /** Ahead of a delete's turn: drops the row's columns, and keeps what orders its writes. */
+    /**
+     * Ahead of a delete's turn: drops the row's columns, and keeps what orders its writes. Its
+     * version lists the origins of the writes that the delete is known to end.
+     */
     EVICT,
 
     /** The same, for a delete that keeps the columns. */

@@ -34,22 +34,28 @@ public final class EarlyDeletes {
   private final TableRules rules;
   private final WriteOrder order;
   private final LayerCodec codec;
-  private final Function<Key, StateReader> rows;
-  private final Function<Key, StateReader> keys;
+  private final Shards shards;
   private final KeyFilter doubtfulRecordKeys = new KeyFilter();
   private final KeyFilter rowsToBeCopied = new KeyFilter();
   private @Nullable Origin firstHeld;
 
-  /**
-   * @param rows gives the shard of the table's rows that has a key
-   * @param keys the same, of the stage before that one
-   */
-  public EarlyDeletes(Job table, Function<Key, StateReader> rows, Function<Key, StateReader> keys) {
+  /** The table's state. */
+  public interface Shards {
+    /** The shard that has a row's key. */
+    StateReader ofRow(Key key);
+
+    /** The shard of the stage before the rows' that has a key, for a record from there. */
+    StateReader ofKey(Key key, Origin origin);
+
+    /** Hears which records are about to be judged. */
+    default void prefetch(List<TableWrite> records) {}
+  }
+
+  public EarlyDeletes(Job table, Shards shards) {
     rules = ((Plan.Table) table.plan()).rules();
     order = new WriteOrder(rules);
     codec = new LayerCodec(rules, table);
-    this.rows = rows;
-    this.keys = keys;
+    this.shards = shards;
   }
 
   /** The first delete that may concern a stored row, and has to wait for its turn. */
@@ -57,8 +63,12 @@ public final class EarlyDeletes {
     return firstHeld;
   }
 
-  /** The write that evicts what the record deletes, if it deletes anything and need not wait. */
-  public @Nullable TableWrite evictionFor(TableWrite record) {
+  /** The writes that evict what the record deletes, unless that has to wait. */
+  public List<TableWrite> evictionsFor(TableWrite record) {
+    return Stream.ofNullable(evictionFor(record)).toList();
+  }
+
+  private @Nullable TableWrite evictionFor(TableWrite record) {
     TableWrite write;
     try {
       write = rules.interpret(record);
@@ -82,7 +92,7 @@ public final class EarlyDeletes {
     }
     Key rowKey =
         rules.hasObjectKeys() && rules.goesByKeyFields(write)
-            ? KeyFieldsOperator.rowOf(write, rules.byKeyFields(write), keys)
+            ? KeyFieldsOperator.rowOf(write, rules.byKeyFields(write), shards)
             : write.rowKey();
     if (isHalfOfMove) {
       rowsToBeCopied.add(rowKey);
@@ -128,7 +138,7 @@ public final class EarlyDeletes {
       return evict(write, write.rowKey(), recordKey);
     }
     ChangeEventRouter router = new ChangeEventRouter(rules, order, new Truncations(order));
-    return evict(write, router.rowDeletedBy(write, last, keys.apply(recordKey)), recordKey);
+    return evict(write, router.rowDeletedBy(write, last, shards.ofKey(recordKey, write.origin())), recordKey);
   }
 
   private static boolean mayMoveRow(TableWrite write, @Nullable RecordKeyEntry last) {
@@ -167,7 +177,7 @@ public final class EarlyDeletes {
     Predicate<Layer> isEnded = layer -> order.ends(sequence, delete, layer);
     if (!row.hasAny(isEnded.negate())) {
       Action action = WriteOrder.onlyHides(delete) ? Action.HIDE : Action.EVICT;
-      return delete.bare(action, Missing.NULL, rowKey);
+      return delete.bare(action, Missing.NULL, rowKey).as(action, row.origins(), rowKey);
     }
     if (order.readsEvents()) {
       // The tombstone that trails this delete must not be taken for a lone one.
@@ -185,7 +195,7 @@ public final class EarlyDeletes {
   }
 
   private @Nullable RecordKeyEntry entryOf(Key recordKey, TableWrite write) {
-    StateReader shard = keys.apply(recordKey);
+    StateReader shard = shards.ofKey(recordKey, write.origin());
     byte[] entry = shard.get(recordKey.bytes());
     if (entry != null) {
       return RecordKeyEntry.read(entry, order);
@@ -199,7 +209,7 @@ public final class EarlyDeletes {
   }
 
   private TableRow load(Key rowKey) {
-    StateReader shard = rows.apply(rowKey);
+    StateReader shard = shards.ofRow(rowKey);
     return TableRow.read(rowKey, shard.get(rowKey.bytes()), shard, codec, order);
   }
 }

@@ -51,8 +51,7 @@ public final class KeyFieldsOperator implements Operator {
   }
 
   /** The row that this stage would send the write to. */
-  static @Nullable Key rowOf(TableWrite write, Key kind, Function<Key, StateReader> shards) {
-    byte[] entry = shards.apply(kind).get(kind.bytes());
+  static @Nullable Key rowOf(TableWrite write, Key kind, EarlyDeletes.Shards shards) { byte[] entry = shards.ofKey(kind, write.origin()).get(kind.bytes());
     return entry == null
         ? write.rowKey()
         : rowKey(keyOf(write), (Document) Encoding.valueAt(entry, 0));

@@ -1,5 +1,7 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.data.value.ArrayValue;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
@@ -69,7 +71,7 @@ public final class TableOperator implements Operator {
       switch (write.action()) {
         case OFFER, CLAIM -> Handovers.meet(write, context);
         case FORGET -> row.loseRecordKeyOf(write);
-        case EVICT, HIDE -> evict(row, write.action() == Action.HIDE, context);
+        case EVICT, HIDE -> evict(row, write, context);
         default -> row = write(key, row, write, context);
       }
       if (superseded != null) {
@@ -100,9 +102,12 @@ public final class TableOperator implements Operator {
     return row;
   }
 
-  private static void evict(TableRow row, boolean keepsColumns, Context context) {
-    announce(row.render(), null, context);
-    row.evict(keepsColumns);
+  /** In a cluster an eviction can come after the pause, when the row has had other writes. */
+  private static void evict(TableRow row, TableWrite eviction, Context context) {
+    if (((ArrayValue) eviction.version()).toList().containsAll(row.origins().toList())) {
+      announce(row.render(), null, context);
+      row.evict(eviction.action() == Action.HIDE);
+    }
   }
 
   /** The row after the write. */

@@ -1,5 +1,7 @@
 package dev.tenon.rollup.operator.table;
 
+import dev.tenon.rollup.data.value.ArrayValue;
+
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.Limits;
@@ -415,6 +417,12 @@ final class TableRow {
 
   boolean isEvicted() {
     return !layers.isEmpty() && newest().visibility() == Layer.Visibility.EVICTED;
+  }
+
+  /** Where its writes came from. */
+  ArrayValue origins() {
+    return ArrayValue.of(
+        layers.stream().<Value>map(layer -> layer.row().origin().asValue()).toList());
   }
 
   /** Hides its writes. They stay only if waiting ones must be put in order with them. */

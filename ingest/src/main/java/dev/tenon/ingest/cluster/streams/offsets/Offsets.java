@@ -1,5 +1,6 @@
 package dev.tenon.ingest.cluster.streams.offsets;
 
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.ingest.source.kafka.KafkaBroker;
@@ -55,8 +56,16 @@ public record Offsets(Admin admin, KafkaBroker broker) {
 
   /** The group's committed offsets, for the partitions that have one. */
   public Map<TopicPartition, Long> committed(String group) {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+    return committed(group, new ListConsumerGroupOffsetsOptions());
+  }
+
+  /** The same, after any transaction that is committing offsets has ended. */
+  public Map<TopicPartition, Long> committedOnceStable(String group) {
+    return committed(group, new ListConsumerGroupOffsetsOptions().requireStable(true));
+  }
+
+  private Map<TopicPartition, Long> committed(String group, ListConsumerGroupOffsetsOptions options) { Map<TopicPartition, Long> offsets = new HashMap<>();
+    await(admin.listConsumerGroupOffsets(group, options).partitionsToOffsetAndMetadata())
         .forEach(
             (partition, committed) -> {
               if (committed != null) {
