@@ -47,7 +47,7 @@ import dev.tenon.query.runtime.TableHistory;
 @ExtendWith(QuietLog.class)
 class ClusterLimitsIT {
   private static final int LIMIT_BYTES = 8 << 20;
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   @TempDir static Path folder;
   private static StockBroker broker;
@@ -170,7 +170,7 @@ class ClusterLimitsIT {
     AtomicBoolean isFatal = new AtomicBoolean(); AtomicReference<CrashLog> crashed = new AtomicReference<>();
     start(
         "crashes",
-        crashes -> () -> { if (isMerging() && isFatal.getAndSet(false)) { crashes.noteCrash(); crashed.set(crashes); }
+        crashes -> () -> { if (isFatal.get() && isMerging()) { crashes.noteCrash(); crashed.set(crashes); isFatal.set(false); }
           return Instant.now();
         });
     cluster.run("CREATE TABLE t WITH (PARTITIONS=2); CREATE TABLE other WITH (PARTITIONS=1)", dice);
@@ -178,7 +178,7 @@ class ClusterLimitsIT {
     // The partition moves to the other node, so it may take three crashes for one to have had two.
     for (int count = 0; count == 0 || !crashed.get().isQuarantined(jobId); count++) { assertThat(count).isLessThan(3); cluster.settle(engine()); isFatal.set(true);
       cluster.send(List.of(sent("t", 0, "k", "{}", Map.of())));
-      cluster.settle(engine()); cluster.members().stream().filter(member -> member.crashes().equals(crashed.get())).forEach(cluster::restart);
+      await().atMost(PATIENCE).untilFalse(isFatal); cluster.members().stream().filter(member -> member.crashes().equals(crashed.get())).forEach(cluster::restart);
     }
 
     await().atMost(PATIENCE).until(() -> cluster.members().stream().flatMap(member -> member.engine().monitor().ownStatus().stream()).filter(status -> String.valueOf(status.stallReason()).contains("quarantined")).count() == 2);

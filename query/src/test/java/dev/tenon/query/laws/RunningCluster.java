@@ -76,7 +76,7 @@ final class RunningCluster implements AutoCloseable {
     join(options.folder().resolve("node-" + joined));
   }
 
-  private void join(Path folder) { CrashLog crashes = CrashLog.in(Path.of(folder + ".crashes"));
+  private void join(Path folder) { var unused = folder.toFile().mkdirs(); CrashLog crashes = CrashLog.in(folder.resolve("crashes"));
     String address = "node-" + joined++ + ":1";
     PeerLink link =
         (other, request, patience) ->

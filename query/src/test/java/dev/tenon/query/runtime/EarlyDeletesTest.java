@@ -155,6 +155,30 @@ class EarlyDeletesTest {
             "{'id':1,'gone':false}", "{'id':2,'gone':false,'big':'replayed'}");
   }
 
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void patchesOnASharedPrimaryKeyGiveTheSameRowsInOneBatchAsOneByOne(long seed) {
+    Dice dice = Dice.of(seed);
+    for (int i = 0; i < 5; i++) {
+      TableHistory history;
+      do {
+        history = new TableHistory(dice, true);
+      } while (!history.options().matches(".*debezium.*'code'.*patch.*"));
+      String table = "t" + i;
+      tables.put(table, history);
+      free.run("CREATE TABLE %s WITH (KAFKA_TOPIC='%1$s', %s)".formatted(table, history.options()));
+      for (int change = 0; change < 40; change++) {
+        for (TableHistory.Sent record : history.next()) {
+          sent.computeIfAbsent(table, first -> new ArrayList<>()).add("\n" + record);
+          free.send(table, 0, record.key(), record.value(), record.headers());
+          free.catchUp(table);
+        }
+      }
+      free.run("CREATE TABLE %s_at_once WITH (KAFKA_TOPIC='%1$s', %s)".formatted(table, history.options()));
+      assertThat(free.scan(table + "_at_once")).as(story(table)).containsExactlyInAnyOrderElementsOf(free.scan(table));
+    }
+  }
+
   private void createTables(Dice dice, boolean changesKeys) {
     StringBuilder script = new StringBuilder();
     for (int i = 0; i < TABLES; i++) {

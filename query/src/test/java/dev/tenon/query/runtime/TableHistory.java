@@ -19,14 +19,7 @@ public final class TableHistory {
   private final boolean hasEvents;
   private final boolean changesKeys;
 
-  /**
-   * With {@code UPDATES='patch'}, a row that shares its primary key may lose the columns that a
-   * change of key leaves out (change-capture.md, "Unavailable values"), depending on when they
-   * arrive. So such a table gets either unique codes or whole rows when a key changes.
-   */
-  private final boolean hasUniqueCodes;
-
-  private final boolean movesWholeRows;
+  
   private final String primaryKey;
   private final String connector;
   private final String keyForm;
@@ -45,9 +38,7 @@ public final class TableHistory {
     boolean patches = dice.oneIn(3);
     boolean forgetsDeletes = dice.oneIn(3);
     primaryKey = dice.among("", "id", "code");
-    boolean patchesByCode = patches && primaryKey.equals("code");
-    hasUniqueCodes = patchesByCode && dice.oneIn(3);
-    movesWholeRows = patchesByCode && !hasUniqueCodes;
+    
     connector = dice.among("postgresql", "mysql");
     keyForm =
         hasEvents
@@ -118,9 +109,7 @@ public final class TableHistory {
     SourceRow old = source.remove(id);
     int code =
         changesKeys && dice.oneIn(3) ? 11 + dice.below(ROWS) : old == null ? 10 + id : old.code;
-    while (hasUniqueCodes && isTaken(code)) {
-      code = 11 + dice.below(ROWS);
-    }
+    
     if (dice.oneIn(40)) {
       source.clear();
       return List.of(new Sent(null, "{'op':'t'," + position() + "}", Map.of()));
@@ -144,9 +133,7 @@ public final class TableHistory {
     return List.of(event("u", old, updated, Map.of()));
   }
 
-  private boolean isTaken(int code) {
-    return source.values().stream().anyMatch(row -> row.code == code);
-  }
+  
 
   private Sent event(String op, SourceRow before, SourceRow after, Map<String, String> headers) {
     boolean isPostgresql = connector.equals("postgresql");
@@ -160,8 +147,8 @@ public final class TableHistory {
     if (after != null) {
       source.put(after.id, after);
       boolean keepsBig = isPostgresql && before != null && before.big == after.big;
-      boolean moves = before != null && (before.id != after.id || before.code != after.code);
-      newRow = json(after, keepsBig && !(moves && movesWholeRows));
+      
+      newRow = json(after, keepsBig);
     }
     return new Sent(
         keyForm.formatted(after != null ? after.id : before.id),

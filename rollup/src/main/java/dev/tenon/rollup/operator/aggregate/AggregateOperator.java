@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * GroupRow}, however many inputs meet in it.
  */
 public final class AggregateOperator implements Operator {
+  /** Room beyond the limit for a parent, without which a row that its children fill is hidden. */
+  private static final int PARENT_BYTES = 1 << 20;
+
   private final Emit emit;
   private final boolean hasView;
   private final Retention retention;
@@ -155,8 +158,8 @@ public final class AggregateOperator implements Operator {
     for (Change change : changes) {
       row.load(key, context.get(key.bytes()), context);
       merge(change);
-      String passedLimit = row.group.passedLimit();
       Row record = change.after();
+      String passedLimit = row.group.passedLimit(record != null && row.isAloneOnItsSide(record) ? PARENT_BYTES : 0);
       hasMerged |= passedLimit == null || change.before() != null;
       if (passedLimit != null && record != null) {
         context.reject(record, passedLimit);

@@ -43,13 +43,13 @@ final class Handovers {
   private Handovers() {}
 
   /**
-   * @param newest the last write to the old row, if it had any
+   * @param heir the last write to the old row that awaits columns itself, if any does
    */
   static void offer(
-      TableWrite delete, Document document, @Nullable Layer newest, Operator.Context context) {
+      TableWrite delete, Document document, @Nullable Layer heir, Operator.Context context) {
     long number = delete.event().handover();
-    long awaited = newest == null ? 0 : newest.awaited();
-    List<TextValue> lacking = newest == null ? List.of() : newest.lackedBy(document);
+    long awaited = heir == null ? 0 : heir.awaited();
+    List<TextValue> lacking = heir == null ? List.of() : heir.lackedBy(document);
     if (awaited == 0 || lacking.isEmpty()) {
       toMeeting(delete.forHandover(Action.OFFER, number, document, null), context);
     } else {

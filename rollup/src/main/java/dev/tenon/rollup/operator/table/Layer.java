@@ -76,22 +76,33 @@ record Layer(
 
   /** The fields of this write that a later whole row leaves unchanged. */
   Layer underRow(Layer later) {
-    return with(
-        only(document(), later.unchanged::contains),
-        unchanged.stream().filter(later.unchanged::contains).toList());
+    return keeping(later.unchanged::contains);
   }
 
   /**
    * The fields of this write that a later patch does not replace. A change event replaces a column
    * whole, even an object.
    */
-  Layer underPatch(Layer later, boolean isEvent) {
-    Document patch = later.document();
-    return with(
-        isEvent
-            ? only(document(), name -> patch.getExactly(name) == Missing.ABSENT)
-            : Patches.surviving(document(), patch),
-        unchanged);
+  Layer underPatch(Layer later, boolean isEvent) { Document patch = later.document();
+    return isEvent
+        ? keeping(name -> patch.getExactly(name) == Missing.ABSENT)
+        : with(Patches.surviving(document(), patch), unchanged);
+  }
+
+  /** Only these of its columns, be they written or left unchanged. */
+  Layer keeping(Predicate<TextValue> isKept) {
+    return with(only(document(), isKept), unchanged.stream().filter(isKept).toList());
+  }
+
+  /** Whether a handover has yet to bring it columns that still count. */
+  boolean awaitsColumns() {
+    return awaited != 0 && !unchanged.isEmpty();
+  }
+
+  /** This patch as if it had come with the columns that it awaits. */
+  Layer inheriting(Document former) {
+    Document whole = Document.builder().addAll(only(former, unchanged::contains)).addAll(document()).build();
+    return with(sequence, 0).with(whole, lackedBy(whole));
   }
 
   static Document only(Document document, Predicate<TextValue> isWanted) {

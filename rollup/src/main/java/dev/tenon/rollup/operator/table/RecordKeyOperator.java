@@ -1,5 +1,7 @@
 package dev.tenon.rollup.operator.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.TableWrite;
@@ -92,8 +94,10 @@ public final class RecordKeyOperator implements Operator {
       context.emit(null, write);
       return stored;
     }
-    if (write.action() == TableWrite.Action.FORGET) {
-      return stored != null && isSuperseded(stored, write) ? null : stored;
+    boolean mayHaveMoved = stored != null && mayHaveLeftUnnoticed(stored, spelled);
+    if (write.action() == TableWrite.Action.FORGET) { return stored != null && !mayHaveMoved && isSuperseded(stored, write) ? null : stored; }
+    if (mayHaveMoved) {
+      forgetIn(requireNonNull(spelled), write, context);
     }
     RecordKeyEntry last = stored != null ? stored : implied.entryFor(write, spelled, context);
     RecordKeyEntry next =
@@ -107,10 +111,16 @@ public final class RecordKeyOperator implements Operator {
       return null;
     }
     if (!order.readsEvents() && last != null && spelled.equals(last.rowKey())) {
-      // The new entry will go some day, and the key must not then mean the spelled row again.
-      context.emit(null, write.bare(TableWrite.Action.FORGET, write.record().key(), spelled));
-    }
-    return next;
+      forgetIn(spelled, write, context); } return next; }
+
+  /** The key's entry will go some day, and the key must not then mean the spelled row again. */
+  private static void forgetIn(Key spelled, TableWrite write, Context context) {
+    context.emit(null, write.bare(TableWrite.Action.FORGET, write.record().key(), spelled));
+  }
+
+  /** Format 1, whose entries have no origin, did not tell a row that its record key had moved. */
+  private boolean mayHaveLeftUnnoticed(RecordKeyEntry stored, @Nullable Key spelled) {
+    return !order.readsEvents() && spelled != null && !stored.sequence().origin().isRecord() && !spelled.equals(stored.rowKey());
   }
 
   private @Nullable RecordKeyEntry passRecord(

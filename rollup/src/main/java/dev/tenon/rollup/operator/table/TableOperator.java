@@ -209,7 +209,7 @@ public final class TableOperator implements Operator {
         Handovers.offer(
             write,
             row.compose(earlier),
-            earlier.isEmpty() ? null : earlier.get(earlier.size() - 1),
+            earlier.stream().filter(Layer::awaitsColumns).reduce((older, newer) -> newer).orElse(null),
             context);
       }
     }

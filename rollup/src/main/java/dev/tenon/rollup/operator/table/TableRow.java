@@ -211,7 +211,7 @@ final class TableRow {
               || own.stream().noneMatch(layer -> WriteOrder.isReplay(sequence, layer.sequence())))
           && insert(write, place);
     }
-    boolean awaitsAsBefore = write.awaited() == 0 && !write.unchanged().isEmpty() && !own.isEmpty();
+    boolean awaitsAsBefore = write.awaited() == 0 && !write.unchanged().isEmpty() && !own.isEmpty() && !order.patches();
     Layer fresh =
         write.with(
             completed(sequence, own),
@@ -264,7 +264,7 @@ final class TableRow {
     List<Layer> all = new ArrayList<>(layers.size() + 1);
     for (Layer layer : layers.subList(0, place)) {
       Layer rest = under(layer, surviving);
-      if (!rest.document().isEmpty()) {
+      if (!rest.document().isEmpty() || (order.patches() && rest.awaitsColumns())) {
         all.add(rest);
       }
     }
@@ -279,8 +279,11 @@ final class TableRow {
 
   private Layer under(Layer earlier, Layer later) {
     if (order.patches()) {
-      return earlier.underPatch(later, order.readsEvents());
-    }
+      Layer rest = earlier.underPatch(later, order.readsEvents());
+      // Awaited columns replace the others at once, so it does not matter when they come.
+      return later.awaitsColumns() && !order.isOneSourceRow(earlier.recordKey(), later.recordKey())
+          ? rest.keeping(name -> !later.unchanged().contains(name))
+          : rest; }
     return order.isOneSourceRow(earlier.recordKey(), later.recordKey())
         ? earlier.underRow(later)
         : earlier;
@@ -306,6 +309,10 @@ final class TableRow {
 
   /** Gives the row that awaits the handover the columns that it had under its old key. */
   void inherit(long handover, Document former) {
+    if (order.patches()) {
+      layers = layers.stream().map(layer -> layer.awaited() == handover ? layer.inheriting(former) : layer).toList();
+      return;
+    }
     Layer heir =
         layers.stream().filter(layer -> layer.awaited() == handover).findFirst().orElse(null);
     if (heir != null) {
@@ -315,12 +322,7 @@ final class TableRow {
               .map(layer -> layer.awaited() == handover ? layer.with(layer.sequence(), 0) : layer)
               .toList();
       Layer oldest = layers.get(place);
-      if (order.patches()) {
-        // Another row's columns would shadow those that come now.
-        List<Layer> others = layers.subList(0, place);
-        removeIf(others::contains);
-        place = 0;
-      }
+      
       insert(oldest.with(former, oldest.lackedBy(former)), place);
     }
   }
