@@ -140,7 +140,9 @@ public final class Daemon implements AutoCloseable {
 
   private static Started joinCluster(
       Settings settings,
-      ClusterConfig cluster, CrashLog crashes, Closer closer,
+      ClusterConfig cluster,
+      CrashLog crashes,
+      Closer closer,
       CompletableFuture<Frontend> starting) {
     Path folder = settings.data().cluster();
     ReplicaFolder replicas =
@@ -160,7 +162,9 @@ public final class Daemon implements AutoCloseable {
                 nodeOptions(settings),
                 replicas.maps(),
                 new HttpPeerLink(cluster.authorities()),
-                frontend.monitoring.registry(), crashes), ClusterEngine::close);
+                frontend.monitoring.registry(),
+                crashes),
+            ClusterEngine::close);
     return new Started(engine, connected.address, false, new CompletableFuture<>());
   }
 

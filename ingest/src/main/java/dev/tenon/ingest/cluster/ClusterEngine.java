@@ -1,17 +1,15 @@
 package dev.tenon.ingest.cluster;
 
-import dev.tenon.ingest.node.jobs.CrashLog;
-
 import dev.tenon.ingest.adhoc.PushQueries;
 import dev.tenon.ingest.adhoc.SourceFeeds;
 import dev.tenon.ingest.cluster.config.ClusterNames;
 import dev.tenon.ingest.cluster.config.ClusterOptions;
 import dev.tenon.ingest.cluster.peer.PeerLink;
 import dev.tenon.ingest.cluster.streams.offsets.Offsets;
-import dev.tenon.ingest.job.context.GuardedBroker;
 import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.node.NodeOptions;
 import dev.tenon.ingest.node.SteppedEngine;
+import dev.tenon.ingest.node.jobs.CrashLog;
 import dev.tenon.ingest.source.PublishingWriter;
 import dev.tenon.ingest.source.kafka.KafkaBroker;
 import dev.tenon.rollup.api.BatchWriter;
@@ -55,7 +53,9 @@ public final class ClusterEngine implements Engine, AutoCloseable {
       KafkaBroker broker,
       NodeOptions node,
       MapFactory maps,
-      PeerLink link, MeterRegistry meters, CrashLog crashes) {
+      PeerLink link,
+      MeterRegistry meters,
+      CrashLog crashes) {
     this.broker = broker;
     names = options.names();
     clusterNode = new ClusterNode(options, broker, node, maps, link, crashes);

@@ -1,11 +1,5 @@
 package dev.tenon.ingest.cluster;
 
-import dev.tenon.ingest.job.context.RuntimeContext;
-import dev.tenon.ingest.job.context.GuardedBroker;
-import java.util.stream.Collectors;
-import dev.tenon.ingest.cluster.deletes.DeleteScouts;
-import dev.tenon.ingest.node.jobs.CrashLog;
-
 import dev.tenon.ingest.cluster.applications.Applications;
 import dev.tenon.ingest.cluster.applications.JobTopics;
 import dev.tenon.ingest.cluster.applications.OutputOwnership;
@@ -14,6 +8,7 @@ import dev.tenon.ingest.cluster.catalog.CatalogWatch;
 import dev.tenon.ingest.cluster.catalog.JobCatalog;
 import dev.tenon.ingest.cluster.catalog.JobLayout;
 import dev.tenon.ingest.cluster.config.ClusterOptions;
+import dev.tenon.ingest.cluster.deletes.DeleteScouts;
 import dev.tenon.ingest.cluster.peer.PeerLink;
 import dev.tenon.ingest.cluster.peer.PeerRequest;
 import dev.tenon.ingest.cluster.peer.Peers;
@@ -29,7 +24,10 @@ import dev.tenon.ingest.cluster.streams.Application;
 import dev.tenon.ingest.cluster.streams.JobReport;
 import dev.tenon.ingest.cluster.streams.StreamsSettings;
 import dev.tenon.ingest.cluster.streams.offsets.Offsets;
+import dev.tenon.ingest.job.context.GuardedBroker;
+import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.ingest.node.jobs.CrashLog;
 import dev.tenon.ingest.source.kafka.KafkaBroker;
 import dev.tenon.rollup.api.Cluster;
 import dev.tenon.rollup.data.error.ErrorCode;
@@ -52,6 +50,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -74,7 +73,8 @@ final class ClusterNode implements Cluster, AutoCloseable {
   final JobTopics topics;
   final Applications applications;
   final PeerRouter router;
-  final ClusterProgress progress; final RuntimeContext runtime;
+  final ClusterProgress progress;
+  final RuntimeContext runtime;
 
   private final ScheduledExecutorService timers =
       Executors.newScheduledThreadPool(4, Daemons.named("tenon-cluster-timer"));
@@ -84,7 +84,8 @@ final class ClusterNode implements Cluster, AutoCloseable {
   private final CatalogLog log;
   private final NodeDirectory directory;
   private final RecordProbe probe;
-  private final TopicCleanup cleanup; private final DeleteScouts scouts;
+  private final TopicCleanup cleanup;
+  private final DeleteScouts scouts;
   private final OutputOwnership claims;
 
   private final Map<Long, Long> recentSizes = new ConcurrentHashMap<>();
@@ -95,7 +96,9 @@ final class ClusterNode implements Cluster, AutoCloseable {
       ClusterOptions options,
       KafkaBroker broker,
       NodeOptions node,
-      MapFactory maps, PeerLink link, CrashLog crashes) {
+      MapFactory maps,
+      PeerLink link,
+      CrashLog crashes) {
     address = options.address();
     log = CatalogLog.open(broker, options.names().catalogTopic(), watch::noteRead);
     jobCatalog = new JobCatalog(options.names(), 0, List.of(), Set.of(), Map.of());
@@ -114,7 +117,10 @@ final class ClusterNode implements Cluster, AutoCloseable {
             node,
             topics,
             claims,
-            offsets, crashes, background); router =
+            offsets,
+            crashes,
+            background);
+    router =
         new PeerRouter(
             new Peers(
                 address,
@@ -131,11 +137,14 @@ final class ClusterNode implements Cluster, AutoCloseable {
                 this::jobCatalog,
                 this::status,
                 this::recentReports,
-                this::isInPlace, this::scouted,
+                this::isInPlace,
+                this::scouted,
                 offsets,
                 probe),
             background);
-    cleanup = new TopicCleanup(offsets, topics, progress); runtime = node.runtime(new GuardedBroker(broker), background, () -> {}); scouts = new DeleteScouts(applications, router, topics, offsets, progress, runtime);
+    cleanup = new TopicCleanup(offsets, topics, progress);
+    runtime = node.runtime(new GuardedBroker(broker), background, () -> {});
+    scouts = new DeleteScouts(applications, router, topics, offsets, progress, runtime);
   }
 
   JobCatalog jobCatalog() {
@@ -147,8 +156,17 @@ final class ClusterNode implements Cluster, AutoCloseable {
     JobCatalog now = jobCatalog;
     List<PeerRequest.Reported> nodeReports =
         router.nodeReports().values().stream().flatMap(Optional::stream).toList();
-    applications.room().noteLeastReported(nodeReports.stream().mapToLong(PeerRequest.Reported::roomBytes).min().orElse(Long.MAX_VALUE));
-    applications.noteQuarantined(nodeReports.stream().flatMap(it -> it.quarantinedIds().stream()).collect(Collectors.toSet()));
+    applications
+        .room()
+        .noteLeastReported(
+            nodeReports.stream()
+                .mapToLong(PeerRequest.Reported::roomBytes)
+                .min()
+                .orElse(Long.MAX_VALUE));
+    applications.noteQuarantined(
+        nodeReports.stream()
+            .flatMap(it -> it.quarantinedIds().stream())
+            .collect(Collectors.toSet()));
     JobReports reports =
         new JobReports(
             nodeReports.stream().flatMap(nodeReport -> nodeReport.reports().stream()).toList());
@@ -162,7 +180,9 @@ final class ClusterNode implements Cluster, AutoCloseable {
   }
 
   private Map<Integer, Long> scouted(Job table) {
-    return applications.room().isAnyNodeFull() ? router.ask(table, 0, new PeerRequest.ReadScouted(table.id())).positions() : Map.of();
+    return applications.room().isAnyNodeFull()
+        ? router.ask(table, 0, new PeerRequest.ReadScouted(table.id())).positions()
+        : Map.of();
   }
 
   /** The job's visible rows when all its partitions were last counted. */
@@ -289,7 +309,8 @@ final class ClusterNode implements Cluster, AutoCloseable {
     applications.reconcile(jobCatalog);
     applications.awaitRelations(job -> progress.toRelations(job, LOAD_PATIENCE));
     // What has been merged has taken room, of which this node must hear before it reads more.
-    applications.renewThrottles(job -> progress.toFollowers(job, LOAD_PATIENCE).thenRunAsync(this::status, background));
+    applications.renewThrottles(
+        job -> progress.toFollowers(job, LOAD_PATIENCE).thenRunAsync(this::status, background));
     scouts.review(jobCatalog);
   }
 
@@ -354,10 +375,7 @@ final class ClusterNode implements Cluster, AutoCloseable {
 
   /** Blocks while it tells every node, and returns whether any had stopped. */
   boolean resume(long jobId) {
-    return router
-        .askAll(directory.addressesNow(), new PeerRequest.Resume(jobId))
-        .values()
-        .stream()
+    return router.askAll(directory.addressesNow(), new PeerRequest.Resume(jobId)).values().stream()
         .anyMatch(hadStopped -> hadStopped.orElse(false));
   }
 
@@ -365,7 +383,8 @@ final class ClusterNode implements Cluster, AutoCloseable {
   public void close() {
     watch.tell(null);
     timers.shutdownNow();
-    scouts.close(); progress.close();
+    scouts.close();
+    progress.close();
     try (log;
         directory;
         probe) {

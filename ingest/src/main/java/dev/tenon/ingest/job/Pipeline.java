@@ -147,6 +147,16 @@ public final class Pipeline {
     return !flow.onlyDeletes();
   }
 
+  /** As {@link Dataflow#workAroundFanOuts}. Drain it afterwards. */
+  public boolean workAroundFanOuts(long nowMicros) {
+    return flow.workAroundFanOuts(parallel, nowMicros);
+  }
+
+  /** As {@link Dataflow#mayHoldDeletes}. */
+  public boolean mayHoldDeletes() {
+    return flow.mayHoldDeletes();
+  }
+
   /** While it has one it is busy, and does nothing. */
   public JobFault fault() {
     return flow.fault();

@@ -1,17 +1,16 @@
 package dev.tenon.query.execution;
 
-import dev.tenon.rollup.data.error.Limits;
-import java.util.stream.IntStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.query.testing.TestDatabase;
 import dev.tenon.rollup.api.Explanation;
 import dev.tenon.rollup.api.Relation;
+import dev.tenon.rollup.data.error.Limits;
 import dev.tenon.rollup.data.value.IntValue;
 import dev.tenon.rollup.data.value.Key;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -155,7 +154,8 @@ class GroupJoinTest {
   @Test
   void aDeletedParentLeavesNoTimeBehind() {
     db.run("CREATE TABLE timed WITH (PRIMARY_KEY='id', TIMESTAMP='t', PARTITIONS=1)");
-    db.run("CREATE COLLECTION c AS SELECT o.id, COUNT(*) c FROM timed o JOIN i ON i.f = o.id GROUP BY o.id");
+    db.run(
+        "CREATE COLLECTION c AS SELECT o.id, COUNT(*) c FROM timed o JOIN i ON i.f = o.id GROUP BY o.id");
     db.send("i", "{'id':1,'f':1}");
     db.send("timed", "1", "{'id':1,'t':'2021-01-01T00:00:00Z'}");
     db.catchUp("c");
@@ -168,9 +168,11 @@ class GroupJoinTest {
 
   @Test
   void aParentFindsRoomBesideChildrenThatFillItsRow() {
-    db.run("CREATE COLLECTION c AS SELECT o.id, ARBITRARY(o.name) name, CARDINALITY(ARRAY_AGG(REPEAT('x', i.n))) c FROM o JOIN i ON i.f = o.id GROUP BY o.id");
+    db.run(
+        "CREATE COLLECTION c AS SELECT o.id, ARBITRARY(o.name) name, CARDINALITY(ARRAY_AGG(REPEAT('x', i.n))) c FROM o JOIN i ON i.f = o.id GROUP BY o.id");
     int childBytes = Limits.ROW_BYTES / 64 - 100;
-    IntStream.range(0, 64).forEach(id -> db.send("i", "{'id':" + id + ",'f':1,'n':" + childBytes + "}"));
+    IntStream.range(0, 64)
+        .forEach(id -> db.send("i", "{'id':" + id + ",'f':1,'n':" + childBytes + "}"));
     assertThat(db.rejections("c")).isEmpty();
     db.send("o", "{'id':1,'name':'" + "n".repeat(100_000) + "'}");
 
@@ -179,7 +181,8 @@ class GroupJoinTest {
     assertThat(db.rejections("c")).singleElement().asString().contains("32 MiB");
   }
 
-  @Test void theSameStatementAgainChangesNothing() {
+  @Test
+  void theSameStatementAgainChangesNothing() {
     String create = "CREATE OR REPLACE COLLECTION c AS " + MERGED.get(1);
     db.run(create);
     long jobId = db.status("c").job().id();

@@ -1,46 +1,45 @@
 package dev.tenon.query.laws;
 
-import java.util.function.Function;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.tenon.ingest.node.jobs.CrashLog;
-
-import dev.tenon.rollup.data.value.Key;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import dev.tenon.rollup.api.Relation;
-import dev.tenon.rollup.api.JobStatus;
-import dev.tenon.query.testing.TestDatabase;
-import org.junit.jupiter.api.AfterAll;
-import java.time.Duration;
-import dev.tenon.rollup.data.row.DocumentRow;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.time.InstantSource;
-import java.util.TreeMap;
-import java.util.ArrayList;
-import java.time.Instant;
-import org.junit.jupiter.api.Tag;
-import java.util.Set;
-import dev.tenon.ingest.testing.QuietLog;
-import dev.tenon.rollup.data.value.IntValue;
-import org.junit.jupiter.api.io.TempDir;
-import dev.tenon.query.database.Database;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.extension.ExtendWith;
+import static org.awaitility.Awaitility.await;
+
 import dev.tenon.ingest.node.NodeOptions;
-import dev.tenon.rollup.data.value.Document;
-import dev.tenon.rollup.api.Engine;
+import dev.tenon.ingest.node.jobs.CrashLog;
+import dev.tenon.ingest.testing.QuietLog;
 import dev.tenon.ingest.testing.StockBroker;
-import org.junit.jupiter.api.AutoClose;
+import dev.tenon.query.database.Database;
+import dev.tenon.query.runtime.TableHistory;
+import dev.tenon.query.testing.TestDatabase;
+import dev.tenon.rollup.api.Engine;
+import dev.tenon.rollup.api.JobStatus;
+import dev.tenon.rollup.api.Relation;
+import dev.tenon.rollup.data.row.DocumentRow;
+import dev.tenon.rollup.data.value.Document;
+import dev.tenon.rollup.data.value.IntValue;
+import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.testing.Dice;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.tenon.rollup.testing.Dice;
-
-import static org.awaitility.Awaitility.await;
-import dev.tenon.query.runtime.TableHistory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster whose memory is full, and one with a job that ends its nodes. */
 @Tag("full")
@@ -71,7 +70,8 @@ class ClusterLimitsIT {
             name,
             2,
             folder.resolve(name),
-            (usual, crashes) -> new NodeOptions(1, LIMIT_BYTES, Long.MAX_VALUE, clocks.apply(crashes)));
+            (usual, crashes) ->
+                new NodeOptions(1, LIMIT_BYTES, Long.MAX_VALUE, clocks.apply(crashes)));
   }
 
   @Test
@@ -167,22 +167,45 @@ class ClusterLimitsIT {
   @Test
   void aJobThatEndsItsNodesTwiceIsQuarantinedAndStillServed() {
     // The clock stands in for the heap's watchdog: a job's threads read it in the middle of work.
-    AtomicBoolean isFatal = new AtomicBoolean(); AtomicReference<CrashLog> crashed = new AtomicReference<>();
+    AtomicBoolean isFatal = new AtomicBoolean();
+    AtomicReference<CrashLog> crashed = new AtomicReference<>();
     start(
         "crashes",
-        crashes -> () -> { if (isFatal.get() && isMerging()) { crashes.noteCrash(); crashed.set(crashes); isFatal.set(false); }
-          return Instant.now();
-        });
+        crashes ->
+            () -> {
+              if (isFatal.get() && isMerging()) {
+                crashes.noteCrash();
+                crashed.set(crashes);
+                isFatal.set(false);
+              }
+              return Instant.now();
+            });
     cluster.run("CREATE TABLE t WITH (PARTITIONS=2); CREATE TABLE other WITH (PARTITIONS=1)", dice);
     long jobId = status("t").job().id();
     // The partition moves to the other node, so it may take three crashes for one to have had two.
-    for (int count = 0; count == 0 || !crashed.get().isQuarantined(jobId); count++) { assertThat(count).isLessThan(3); cluster.settle(engine()); isFatal.set(true);
+    for (int count = 0; count == 0 || !crashed.get().isQuarantined(jobId); count++) {
+      assertThat(count).isLessThan(3);
+      cluster.settle(engine());
+      isFatal.set(true);
       cluster.send(List.of(sent("t", 0, "k", "{}", Map.of())));
-      await().atMost(PATIENCE).untilFalse(isFatal); cluster.members().stream().filter(member -> member.crashes().equals(crashed.get())).forEach(cluster::restart);
+      await().atMost(PATIENCE).untilFalse(isFatal);
+      cluster.members().stream()
+          .filter(member -> member.crashes().equals(crashed.get()))
+          .forEach(cluster::restart);
     }
 
-    await().atMost(PATIENCE).until(() -> cluster.members().stream().flatMap(member -> member.engine().monitor().ownStatus().stream()).filter(status -> String.valueOf(status.stallReason()).contains("quarantined")).count() == 2);
-    cluster.send(List.of(sent("t", 0, "later", "{}", Map.of()), sent("other", 0, "k", "{}", Map.of())));
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                cluster.members().stream()
+                        .flatMap(member -> member.engine().monitor().ownStatus().stream())
+                        .filter(
+                            status -> String.valueOf(status.stallReason()).contains("quarantined"))
+                        .count()
+                    == 2);
+    cluster.send(
+        List.of(sent("t", 0, "later", "{}", Map.of()), sent("other", 0, "k", "{}", Map.of())));
     engine().progress().awaitFresh(List.of(status("other").job().id()), PATIENCE).join();
     await()
         .atMost(PATIENCE)

@@ -1,10 +1,5 @@
 package dev.tenon.query.laws;
 
-import java.util.function.BiFunction;
-
-import java.util.function.UnaryOperator;
-import dev.tenon.ingest.node.jobs.CrashLog;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +10,7 @@ import dev.tenon.ingest.cluster.config.ClusterNames;
 import dev.tenon.ingest.cluster.config.ClusterOptions;
 import dev.tenon.ingest.cluster.peer.PeerLink;
 import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.ingest.node.jobs.CrashLog;
 import dev.tenon.ingest.source.kafka.KafkaBroker;
 import dev.tenon.ingest.source.memory.MemoryBroker;
 import dev.tenon.query.database.Database;
@@ -39,6 +35,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -54,7 +51,8 @@ final class RunningCluster implements AutoCloseable {
   private final String bootstrapServers;
   private final KafkaBroker broker;
   private final ClusterOptions options;
-  private final BiFunction<NodeOptions, CrashLog, NodeOptions> tuning; private final Map<String, Member> members = new ConcurrentSkipListMap<>();
+  private final BiFunction<NodeOptions, CrashLog, NodeOptions> tuning;
+  private final Map<String, Member> members = new ConcurrentSkipListMap<>();
   private final LongAdder repliedBytes = new LongAdder();
   private int joined;
   private volatile Instant now = RandomStream.START;
@@ -65,7 +63,14 @@ final class RunningCluster implements AutoCloseable {
     this(bootstrapServers, name, partitions, folder, (usual, crashes) -> usual);
   }
 
-  RunningCluster(String bootstrapServers, String name, int partitions, Path folder, BiFunction<NodeOptions, CrashLog, NodeOptions> tuning) { this.tuning = tuning; this.bootstrapServers = bootstrapServers;
+  RunningCluster(
+      String bootstrapServers,
+      String name,
+      int partitions,
+      Path folder,
+      BiFunction<NodeOptions, CrashLog, NodeOptions> tuning) {
+    this.tuning = tuning;
+    this.bootstrapServers = bootstrapServers;
     broker = new KafkaBroker(bootstrapServers, Map.of("streams.num.stream.threads", "1"));
     options = new ClusterOptions(new ClusterNames(name), "", partitions, folder);
     join();
@@ -76,7 +81,9 @@ final class RunningCluster implements AutoCloseable {
     join(options.folder().resolve("node-" + joined));
   }
 
-  private void join(Path folder) { var unused = folder.toFile().mkdirs(); CrashLog crashes = CrashLog.in(folder.resolve("crashes"));
+  private void join(Path folder) {
+    var unused = folder.toFile().mkdirs();
+    CrashLog crashes = CrashLog.in(folder.resolve("crashes"));
     String address = "node-" + joined++ + ":1";
     PeerLink link =
         (other, request, patience) ->
@@ -86,16 +93,18 @@ final class RunningCluster implements AutoCloseable {
                     (reply, failure) -> repliedBytes.add(reply == null ? 0 : reply.length));
     ClusterEngine engine =
         new ClusterEngine(
-            new ClusterOptions(
-                options.names(),
-                address,
-                options.partitions(), folder),
+            new ClusterOptions(options.names(), address, options.partitions(), folder),
             broker,
-            tuning.apply(new NodeOptions(1, Long.MAX_VALUE, Long.MAX_VALUE, () -> now).with(new Quota(2, 1_000)), crashes),
+            tuning.apply(
+                new NodeOptions(1, Long.MAX_VALUE, Long.MAX_VALUE, () -> now)
+                    .with(new Quota(2, 1_000)),
+                crashes),
             MapFactory.onHeap(),
             link,
-            new CompositeMeterRegistry(), crashes);
-    members.put(address, new Member(engine, Database.open(engine, QueryLimits.DEFAULT), crashes, folder));
+            new CompositeMeterRegistry(),
+            crashes);
+    members.put(
+        address, new Member(engine, Database.open(engine, QueryLimits.DEFAULT), crashes, folder));
   }
 
   /** The oldest node leaves, and one with no state takes its place. */
@@ -105,7 +114,11 @@ final class RunningCluster implements AutoCloseable {
   }
 
   /** Stops a node, and starts it again on its folder. */
-  void restart(Member member) { members.values().remove(member); member.engine.close(); join(member.folder); }
+  void restart(Member member) {
+    members.values().remove(member);
+    member.engine.close();
+    join(member.folder);
+  }
 
   List<Member> members() {
     return List.copyOf(members.values());

@@ -22,11 +22,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The same records go to two nodes, and the memory of one is full for a part of the time. */
@@ -96,7 +98,7 @@ class EarlyDeletesTest {
 
   @Test
   void vacuumReadsTheDeletesFirstAndNamesOneThatMustWait() {
-    paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', PARTITIONS=1)");
+    paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', UPDATES='patch', PARTITIONS=1)");
     paused.send("t0", "a", "{'id':1}");
     paused.send("t0", "b", "{'id':2}");
     paused.catchUp("t0");
@@ -109,6 +111,85 @@ class EarlyDeletesTest {
     paused.send("t0", "c", "{'id':2}");
     paused.send("t0", "c", null);
     paused.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "partition 0, offset 4 of t0 waits");
+  }
+
+  @Test
+  void aTombstoneFindsTheRowThatAWaitingRecordGaveItsKey() {
+    paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', PARTITIONS=1)");
+    IntStream.of(1, 2, 3).forEach(id -> paused.send("t0", "k" + id, "{'id':" + id + "}"));
+    paused.catchUp("t0");
+    fillMemory();
+    paused.send("t0", "k1", "{'id':2}");
+    paused.send("t0", "k1", null);
+    paused.run("VACUUM");
+    paused.send("t0", "a", "{'id':3}");
+    paused.send("t0", "b", "{'id':3}");
+    paused.send("t0", "a", null);
+    paused.database().awaitDeletes("t0").join();
+
+    assertThat(keysOf(paused, "t0")).map(Key::toString).containsExactlyInAnyOrder("[1]", "[3]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "id,kept",
+    "id,__debezium_unavailable_value",
+    "code,kept",
+    "code,__debezium_unavailable_value"
+  })
+  void aRowIsDeletedBehindAWaitingChangeOfItsKey(String primaryKey, String big) {
+    String event = "{'op':'%s','%s':{'id':%d,'code':%d,'big':'%s'},'source':{'lsn':%d}}";
+    paused.run(
+        "CREATE TABLE t0 WITH (ENVELOPE='debezium', PRIMARY_KEY='"
+            + primaryKey
+            + "', PARTITIONS=1)");
+    paused.send("t0", "{'id':1}", event.formatted("c", "after", 1, 1, "kept", 1));
+    paused.catchUp("t0");
+    fillMemory();
+    int id = primaryKey.equals("id") ? 2 : 1;
+    if (id == 2) {
+      paused.send(
+          "t0",
+          0,
+          "{'id':1}",
+          event.formatted("d", "before", 1, 1, "", 2),
+          Map.of("__debezium.newkey", "x"));
+      paused.send("t0", "{'id':1}", null);
+      paused.send(
+          "t0",
+          0,
+          "{'id':2}",
+          event.formatted("c", "after", 2, 2, big, 2),
+          Map.of("__debezium.oldkey", "x"));
+    } else {
+      paused.send("t0", "{'id':1}", event.formatted("u", "after", 1, 2, big, 2));
+    }
+    paused.database().awaitDeletes("t0").join();
+    assertThat(paused.row("t0", 1)).isNotNull();
+
+    paused.send("t0", "{'id':" + id + "}", event.formatted("d", "before", id, 2, "", 3));
+    if (big.equals("kept")) {
+      paused.run("VACUUM");
+    } else {
+      paused.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "waits for earlier records");
+    }
+    assertThat(paused.row("t0", 1)).isNull();
+  }
+
+  @Test
+  void anErasedRowGoesAtOnceAndStillGivesItsColumnsToAWaitingChangeOfItsKey() {
+    String event = "{'op':'%s','after':{'id':1,'code':%d,'big':'%s'},'source':{'lsn':%2$d}}";
+    paused.run("CREATE TABLE t0 WITH (ENVELOPE='debezium', PRIMARY_KEY='code', PARTITIONS=1)");
+    paused.send("t0", "{'id':1}", event.formatted("c", 1, "kept"));
+    paused.catchUp("t0");
+    fillMemory();
+    paused.send("t0", "{'id':1}", event.formatted("u", 2, "__debezium_unavailable_value"));
+    paused.send("t0", 0, null, null, Map.of("tenon.row:code", "[1]"));
+    paused.database().awaitDeletes("t0").join();
+    assertThat(paused.row("t0", 1)).isNull();
+
+    paused.run("DROP TABLE ballast");
+    assertThat(paused.rows("SELECT code, big FROM t0")).containsExactly("2 kept");
   }
 
   @Test
@@ -174,8 +255,12 @@ class EarlyDeletesTest {
           free.catchUp(table);
         }
       }
-      free.run("CREATE TABLE %s_at_once WITH (KAFKA_TOPIC='%1$s', %s)".formatted(table, history.options()));
-      assertThat(free.scan(table + "_at_once")).as(story(table)).containsExactlyInAnyOrderElementsOf(free.scan(table));
+      free.run(
+          "CREATE TABLE %s_at_once WITH (KAFKA_TOPIC='%1$s', %s)"
+              .formatted(table, history.options()));
+      assertThat(free.scan(table + "_at_once"))
+          .as(story(table))
+          .containsExactlyInAnyOrderElementsOf(free.scan(table));
     }
   }
 

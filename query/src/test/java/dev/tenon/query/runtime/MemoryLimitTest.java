@@ -150,11 +150,15 @@ class MemoryLimitTest {
   private void widenParentOf(int children) {
     db.run(
         "CREATE TABLE p; CREATE TABLE c; CREATE COLLECTION j AS SELECT c._key id, p.name FROM c JOIN p ON c.p = p._key");
+    widenParentIn("j", children);
+  }
+
+  private void widenParentIn(String join, int children) {
     db.send("p", "big", "{'name':'a'}");
     IntStream.range(0, children).forEach(i -> db.send("c", "c" + i, "{'p':'big'}"));
-    db.catchUp("j");
+    db.catchUp(join);
     db.send("p", "big", "{'name':'" + PADDING + "'}");
-    await().until(() -> db.status("j").stallReason() != null);
+    await().until(() -> db.status(join).stallReason() != null);
   }
 
   @Test
@@ -166,12 +170,33 @@ class MemoryLimitTest {
   }
 
   @Test
-  void vacuumSaysWhenADeleteCannotReachAJoin() {
+  void deletesPassAFanOutThatDoesNotFit() {
     widenParentOf(2_000);
+    awaitStuck("j");
+    db.send("c", "c0", null);
+    db.send("c", "c1999", null);
+    db.run("VACUUM");
+    assertThat(db.status("j").rows()).isEqualTo(1_998);
+
     db.send("p", "big", null);
-    await().until(() -> db.status("p").rows() == 0);
+    assertThat(db.json("SELECT COUNT(*) n FROM j")).containsExactly("{'n':0}");
+  }
+
+  @Test
+  void vacuumSaysWhenADeleteMayWaitAsAnUpdateBehindAFanOut() {
+    db.run(
+        "CREATE TABLE p; CREATE TABLE c; CREATE COLLECTION names AS SELECT _key k, MAX(name) name FROM p GROUP BY _key; CREATE COLLECTION j AS SELECT c._key id, n.name FROM c JOIN names n ON c.p = n.k");
+    widenParentIn("j", 2_000);
+    awaitStuck("j");
 
     db.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "may still hold deleted rows. j has changes");
-    assertThat(db.status("j").stallReason()).contains("in the middle of a change", "or drop j");
+  }
+
+  private void awaitStuck(String join) {
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(db.status(join).stallReason())
+                    .contains("in the middle of a change", "or drop " + join));
   }
 }

@@ -19,7 +19,6 @@ public final class TableHistory {
   private final boolean hasEvents;
   private final boolean changesKeys;
 
-  
   private final String primaryKey;
   private final String connector;
   private final String keyForm;
@@ -38,7 +37,7 @@ public final class TableHistory {
     boolean patches = dice.oneIn(3);
     boolean forgetsDeletes = dice.oneIn(3);
     primaryKey = dice.among("", "id", "code");
-    
+
     connector = dice.among("postgresql", "mysql");
     keyForm =
         hasEvents
@@ -109,7 +108,7 @@ public final class TableHistory {
     SourceRow old = source.remove(id);
     int code =
         changesKeys && dice.oneIn(3) ? 11 + dice.below(ROWS) : old == null ? 10 + id : old.code;
-    
+
     if (dice.oneIn(40)) {
       source.clear();
       return List.of(new Sent(null, "{'op':'t'," + position() + "}", Map.of()));
@@ -133,8 +132,6 @@ public final class TableHistory {
     return List.of(event("u", old, updated, Map.of()));
   }
 
-  
-
   private Sent event(String op, SourceRow before, SourceRow after, Map<String, String> headers) {
     boolean isPostgresql = connector.equals("postgresql");
     String oldRow = "null";
@@ -147,7 +144,7 @@ public final class TableHistory {
     if (after != null) {
       source.put(after.id, after);
       boolean keepsBig = isPostgresql && before != null && before.big == after.big;
-      
+
       newRow = json(after, keepsBig);
     }
     return new Sent(

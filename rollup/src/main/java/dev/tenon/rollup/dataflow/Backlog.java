@@ -7,10 +7,16 @@ import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.state.EntryKind;
 import dev.tenon.rollup.store.Shard;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -46,9 +52,11 @@ final class Backlog {
   }
 
   boolean onlyDeletes() {
-    return groups.stream()
-        .flatMap(group -> group.changes().stream())
-        .allMatch(change -> change.after() == null);
+    return groups.stream().allMatch(KeyChanges::onlyDeletes);
+  }
+
+  boolean hasAny(Predicate<KeyChanges> test) {
+    return groups.stream().anyMatch(test);
   }
 
   void add(KeyChanges group) {
@@ -70,6 +78,37 @@ final class Backlog {
           groups.addFirst(left.get(i));
         }
         return;
+      }
+    }
+  }
+
+  /** Puts each stuck key's deletes first, and returns whether any key can then go on. */
+  boolean liftDeletes(StuckKeys stuck) {
+    Map<Key, List<KeyChanges>> byKey = new LinkedHashMap<>();
+    groups.forEach(
+        group -> byKey.computeIfAbsent(group.key(), key -> new ArrayList<>(1)).add(group));
+    groups.clear();
+    boolean canGoOn = false;
+    for (List<KeyChanges> ofKey : byKey.values()) {
+      List<KeyChanges> sorted = stuck.withDeletesFirst(ofKey);
+      isUnsaved |= sorted != null;
+      canGoOn |= sorted != null || !StuckKeys.isStuck(ofKey.get(0));
+      groups.addAll(sorted != null ? sorted : ofKey);
+    }
+    return canGoOn;
+  }
+
+  /** As {@link #work}, but it passes over the stuck keys, and goes on past an unfinished one. */
+  void workAroundStuckKeys(BooleanSupplier hasBudget, Function<KeyChanges, List<KeyChanges>> work) {
+    isUnsaved = true;
+    Set<Key> unfinished = new HashSet<>();
+    for (int count = groups.size(); count > 0; count--) {
+      KeyChanges group = groups.removeFirst();
+      boolean waits =
+          unfinished.contains(group.key()) || StuckKeys.isStuck(group) || !hasBudget.getAsBoolean();
+      for (KeyChanges left : waits ? List.of(group) : work.apply(group)) {
+        unfinished.add(left.key());
+        groups.addLast(left);
       }
     }
   }

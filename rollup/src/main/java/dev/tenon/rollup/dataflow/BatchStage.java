@@ -6,6 +6,8 @@ import dev.tenon.rollup.plan.Exchange;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.store.Parallel;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +22,12 @@ final class BatchStage extends Stage implements Dispatch.Receiver {
   /** One for each shard. */
   private final List<Backlog> backlogs;
 
+  private final StuckKeys stuckKeys;
   private @Nullable ExchangeBatch waiting;
 
   BatchStage(Setup setup) {
     super(setup);
+    stuckKeys = new StuckKeys(setup.node());
     backlogs =
         IntStream.range(0, shards.size()).mapToObj(i -> new Backlog(space().shard(i))).toList();
     if (setup.node() instanceof Plan.Aggregation groups
@@ -102,16 +106,39 @@ final class BatchStage extends Stage implements Dispatch.Receiver {
 
   @Override
   void resume(Parallel parallel, long wallMicros) {
-    long nowMicros = now(wallMicros);
     int[] busy = shardsWhere(shard -> !backlogs.get(shard).isEmpty());
+    workOn(busy, parallel, wallMicros, (backlog, work) -> backlog.work(this::mayWork, work));
+  }
+
+  /** Does a slice of the unfinished work that is not stuck, and returns whether there was any. */
+  boolean workAroundStuckKeys(Parallel parallel, long wallMicros) {
+    int[] busy = shardsWhere(shard -> backlogs.get(shard).liftDeletes(stuckKeys));
+    workOn(
+        busy,
+        parallel,
+        wallMicros,
+        (backlog, work) -> backlog.workAroundStuckKeys(this::mayWork, work));
+    return busy.length > 0;
+  }
+
+  private void workOn(
+      int[] busy,
+      Parallel parallel,
+      long wallMicros,
+      BiConsumer<Backlog, Function<KeyChanges, List<KeyChanges>>> way) {
+    long nowMicros = now(wallMicros);
     Dispatch.run(
         parallel,
         busy.length,
         (dispatch, i) ->
-            backlogs
-                .get(busy[i])
-                .work(
-                    this::mayWork, group -> shards.get(busy[i]).apply(group, nowMicros, dispatch)));
+            way.accept(
+                backlogs.get(busy[i]),
+                group -> shards.get(busy[i]).apply(group, nowMicros, dispatch)));
+  }
+
+  boolean mayHoldDeletes() {
+    return hasTimersAfterBatch()
+        || backlogs.stream().anyMatch(backlog -> backlog.hasAny(stuckKeys::mayDelete));
   }
 
   private int[] shardsWhere(IntPredicate isBusy) {

@@ -154,6 +154,31 @@ public final class Dataflow {
         .allMatch(Backlog::onlyDeletes);
   }
 
+  /**
+   * For a collection whose fan-out may not go on: does a slice of what can pass it, deletes above
+   * all, and returns whether there was any. If not, it may be fed more deletes.
+   */
+  public boolean workAroundFanOuts(Parallel parallel, long nowMicros) {
+    for (int i = stages.size() - 1; i >= 0; i--) {
+      if (((BatchStage) stages.get(i)).workAroundStuckKeys(parallel, nowMicros)) {
+        return true;
+      }
+    }
+    // A retracted row waits for its replacement until the batch ends, which this one does not.
+    Stage root = root();
+    boolean hasRetractedRows = root.hasTimersAfterBatch();
+    if (hasRetractedRows) {
+      root.setMidBatch(false);
+      root.fireTimers(parallel, nowMicros);
+    }
+    return hasRetractedRows;
+  }
+
+  /** Whether a collection's unfinished work may include a delete, or the effect of one. */
+  public boolean mayHoldDeletes() {
+    return stages.stream().anyMatch(stage -> ((BatchStage) stage).mayHoldDeletes());
+  }
+
   private int lastWithBacklog() {
     int last = stages.size() - 1;
     while (last >= 0 && !stages.get(last).hasBacklog()) {

@@ -48,6 +48,10 @@ final class KeyChanges {
     return all == null ? List.of(first) : all;
   }
 
+  boolean onlyDeletes() {
+    return changes().stream().allMatch(change -> change.after() == null);
+  }
+
   void append(KeyChanges later) {
     if (all == null) {
       all = new ArrayList<>(4);

@@ -128,10 +128,14 @@ public final class Group {
   }
 
   /** The limit on a row's size that this group has passed, in words, if any. */
-  public @Nullable String passedLimit() { return passedLimit(0); }
+  public @Nullable String passedLimit() {
+    return passedLimit(0);
+  }
 
   /** The same, if it may have so many bytes more. */
-  public @Nullable String passedLimit(long extraBytes) { long bytes = resultBytes(); if (bytes > Limits.ROW_BYTES + extraBytes) {
+  public @Nullable String passedLimit(long extraBytes) {
+    long bytes = resultBytes();
+    if (bytes > Limits.ROW_BYTES + extraBytes) {
       return "The row would be larger than "
           + (Limits.ROW_BYTES >> 20)
           + " MiB, counting the values that DISTINCT keeps. Group by a finer key, or give any ARRAY_AGG a LIMIT.";

@@ -1,15 +1,16 @@
 package dev.tenon.rollup.merge;
 
-import dev.tenon.rollup.data.value.TextValue;
-import java.util.List;
-import dev.tenon.rollup.expression.Expression;
-import dev.tenon.rollup.data.row.Tuple;
-import dev.tenon.rollup.data.value.Value;
-import dev.tenon.rollup.data.value.IntValue;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Arrays;
-import dev.tenon.rollup.data.value.Key;
+
 import dev.tenon.rollup.data.row.EncodedRow;
+import dev.tenon.rollup.data.row.Tuple;
+import dev.tenon.rollup.data.value.IntValue;
+import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.data.value.TextValue;
+import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.expression.Expression;
+import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class GroupTest {
@@ -28,6 +29,11 @@ class GroupTest {
   }
 
   private static Aggregate max(int slot) {
-    return new Aggregate(MergeFunctions.named("MAX").orElseThrow(), List.of(new Expression.Slot(slot)), List.of(), Expression.Constant.TRUE, new Modifiers(false, false, false, List.of(), Modifiers.NO_LIMIT));
+    return new Aggregate(
+        MergeFunctions.named("MAX").orElseThrow(),
+        List.of(new Expression.Slot(slot)),
+        List.of(),
+        Expression.Constant.TRUE,
+        new Modifiers(false, false, false, List.of(), Modifiers.NO_LIMIT));
   }
 }

@@ -1,10 +1,5 @@
 package dev.tenon.ingest.cluster.applications;
 
-import dev.tenon.ingest.cluster.throttle.JobThrottle;
-import java.util.Set;
-import dev.tenon.ingest.node.jobs.CrashLog;
-import dev.tenon.ingest.cluster.throttle.MemoryRoom;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.ingest.cluster.catalog.JobCatalog;
@@ -16,10 +11,13 @@ import dev.tenon.ingest.cluster.streams.Application;
 import dev.tenon.ingest.cluster.streams.JobReport;
 import dev.tenon.ingest.cluster.streams.StreamsSettings;
 import dev.tenon.ingest.cluster.streams.offsets.Offsets;
+import dev.tenon.ingest.cluster.throttle.JobThrottle;
+import dev.tenon.ingest.cluster.throttle.MemoryRoom;
 import dev.tenon.ingest.format.schema.RecordPart;
 import dev.tenon.ingest.format.schema.ResolvedSchemas;
 import dev.tenon.ingest.format.schema.UnknownIds;
 import dev.tenon.ingest.node.NodeOptions;
+import dev.tenon.ingest.node.jobs.CrashLog;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
@@ -28,6 +26,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -58,13 +57,15 @@ public final class Applications implements AutoCloseable {
   private final Offsets offsets;
   private final Executor background;
   private final Map<Long, Slot> slots = new ConcurrentHashMap<>();
-  private final CrashLog crashes; private final MemoryRoom room;
+  private final CrashLog crashes;
+  private final MemoryRoom room;
   private boolean closed;
 
   /** A job's state on this node. At most one task at a time starts or stops its application. */
   private static final class Slot {
     private final OutputRules rules = new OutputRules();
-    private final JobThrottle throttle; private volatile Job job;
+    private final JobThrottle throttle;
+    private volatile Job job;
     private volatile @Nullable Application application;
     private volatile @Nullable String failure;
     private volatile @Nullable String loggedFailure;
@@ -72,11 +73,15 @@ public final class Applications implements AutoCloseable {
     private volatile boolean awaitsRelations;
     private volatile boolean isStopping;
     private volatile @Nullable String lostTopic;
-    private volatile Map<Integer, Long> scouted = Map.of(); private volatile long retryAtNanos = System.nanoTime();
+    private volatile Map<Integer, Long> scouted = Map.of();
+    private volatile long retryAtNanos = System.nanoTime();
     private CompletableFuture<Void> loading = CompletableFuture.allOf();
     private CompletableFuture<Void> transition = CompletableFuture.allOf();
 
-    Slot(Job job, MemoryRoom room, CrashLog crashes) { this.job = job; throttle = new JobThrottle(job, room); throttle.setQuarantined(crashes.isQuarantined(job.id()));
+    Slot(Job job, MemoryRoom room, CrashLog crashes) {
+      this.job = job;
+      throttle = new JobThrottle(job, room);
+      throttle.setQuarantined(crashes.isQuarantined(job.id()));
       awaitsRelations =
           job.plan() instanceof Plan.Sink
               && job.inputs().stream().anyMatch(Input.Rows.class::isInstance);
@@ -92,7 +97,11 @@ public final class Applications implements AutoCloseable {
       NodeOptions options,
       JobTopics topics,
       OutputOwnership claims,
-      Offsets offsets, CrashLog crashes, Executor background) { this.crashes = crashes; room = new MemoryRoom(options.maxStateBytes(), this::memoryBytes);
+      Offsets offsets,
+      CrashLog crashes,
+      Executor background) {
+    this.crashes = crashes;
+    room = new MemoryRoom(options.maxStateBytes(), this::memoryBytes);
     this.settings = settings;
 
     this.options = options;
@@ -110,7 +119,10 @@ public final class Applications implements AutoCloseable {
       return;
     }
 
-    catalog.jobs().forEach(job -> slots.computeIfAbsent(job.id(), id -> new Slot(job, room, crashes)).job = job);
+    catalog
+        .jobs()
+        .forEach(
+            job -> slots.computeIfAbsent(job.id(), id -> new Slot(job, room, crashes)).job = job);
     for (Slot slot : slots.values()) {
       Runnable due = slot.transition.isDone() ? dueFor(slot, catalog) : null;
       if (due != null) {
@@ -126,7 +138,8 @@ public final class Applications implements AutoCloseable {
       slot.isStopping = true;
       return () -> {
         stop(slot, true);
-        slots.remove(job.id()); crashes.acquit(job.id());
+        slots.remove(job.id());
+        crashes.acquit(job.id());
       };
     } else if (running == null) {
       return System.nanoTime() - slot.retryAtNanos < 0 ? null : () -> start(slot, job, catalog);
@@ -145,7 +158,8 @@ public final class Applications implements AutoCloseable {
     return slot.isStopping ? () -> stop(slot, false) : null;
   }
 
-  private void start(Slot slot, Job job, JobCatalog catalog) { crashes.acquit(job.id());
+  private void start(Slot slot, Job job, JobCatalog catalog) {
+    crashes.acquit(job.id());
     try {
       Repartition repartition = catalog.repartitionOf(job);
       topics.ensure(job, repartition);
@@ -184,10 +198,13 @@ public final class Applications implements AutoCloseable {
               schemas,
               options.clock(),
               options.quota(),
-              options.deadLetterBytesOfOneIn(catalog.jobs().size()), slot.throttle, crashes,
+              options.deadLetterBytesOfOneIn(catalog.jobs().size()),
+              slot.throttle,
+              crashes,
               record -> slot.rules.objectionTo(record, options.clock().millis()));
       Application application =
-          new Application(deployed, settings, offsets, () -> slot.mayRead() && slot.throttle.mayTake());
+          new Application(
+              deployed, settings, offsets, () -> slot.mayRead() && slot.throttle.mayTake());
       slot.application = application;
       application.start();
     } catch (RuntimeException failure) {
@@ -285,9 +302,13 @@ public final class Applications implements AutoCloseable {
         .forEach(running -> running.tasks().resize(isUrgent));
   }
 
-  private boolean isFull() { return room.ownBytes() < 0; }
+  private boolean isFull() {
+    return room.ownBytes() < 0;
+  }
 
-  public MemoryRoom room() { return room; }
+  public MemoryRoom room() {
+    return room;
+  }
 
   /** As {@link JobThrottle#renew}, for each job. */
   public void renewThrottles(Function<Job, CompletableFuture<Void>> merging) {
@@ -298,7 +319,8 @@ public final class Applications implements AutoCloseable {
   /** Whether memory is full, and it is this node's part to read ahead for the table's deletes. */
   public boolean takesDeletes(long jobId) {
     Slot slot = slots.get(jobId);
-    Application running = slot == null || !slot.mayRead() || slot.throttle.isQuarantined() ? null : slot.application;
+    Application running =
+        slot == null || !slot.mayRead() || slot.throttle.isQuarantined() ? null : slot.application;
     return running != null && running.tasks().partition(0) != null && room.isAnyNodeFull();
   }
 
@@ -323,7 +345,8 @@ public final class Applications implements AutoCloseable {
   /** Stops the jobs that any node has quarantined, before they end this one too. */
   public void noteQuarantined(Set<Long> jobIds) {
     slots.forEach(
-        (id, slot) -> slot.throttle.setQuarantined(jobIds.contains(id) || crashes.isQuarantined(id)));
+        (id, slot) ->
+            slot.throttle.setQuarantined(jobIds.contains(id) || crashes.isQuarantined(id)));
   }
 
   public long memoryBytes() {
@@ -344,10 +367,19 @@ public final class Applications implements AutoCloseable {
             ? "It is paused, because the state on %s has reached --max-state-memory. Add a node, raise that limit, delete rows, or drop a collection."
                 .formatted(settings.address())
             : null;
-    String quarantine = slot.throttle.isQuarantined() ? CrashLog.QUARANTINED + " To try again, run: RESUME " + slot.job.relation() + ";" : null;
+    String quarantine =
+        slot.throttle.isQuarantined()
+            ? CrashLog.QUARANTINED + " To try again, run: RESUME " + slot.job.relation() + ";"
+            : null;
     String registryError = running == null ? null : running.tasks().schemas().trouble();
     String error =
-        Stream.of(slot.displacement, quarantine, slot.failure, registryError, full, slot.rules.error())
+        Stream.of(
+                slot.displacement,
+                quarantine,
+                slot.failure,
+                registryError,
+                full,
+                slot.rules.error())
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
@@ -360,7 +392,8 @@ public final class Applications implements AutoCloseable {
   }
 
   /** Ends the job's quarantine, or else has it skip its gaps. Returns whether it had stopped. */
-  public boolean resume(long jobId) { Slot slot = slots.get(jobId);
+  public boolean resume(long jobId) {
+    Slot slot = slots.get(jobId);
     if (slot != null && slot.throttle.isQuarantined()) {
       crashes.release(jobId);
       slot.throttle.setQuarantined(false);
@@ -379,6 +412,8 @@ public final class Applications implements AutoCloseable {
                     slot ->
                         slot.transition.whenCompleteAsync(
                             (nothing, failure) -> stop(slot, false), background))
-                .toArray(CompletableFuture<?>[]::new)) .join(); crashes.noteCleanStop();
+                .toArray(CompletableFuture<?>[]::new))
+        .join();
+    crashes.noteCleanStop();
   }
 }

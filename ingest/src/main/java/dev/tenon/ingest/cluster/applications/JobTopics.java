@@ -87,7 +87,8 @@ public record JobTopics(KafkaBroker broker, ClusterOptions options) {
 
   /** Sends messages outside any transaction, so they must be idempotent. */
   public void send(Repartition target, Consumer<RepartitionWriter> messages) {
-    send(RepartitionWriter.pack(target, messages)); }
+    send(RepartitionWriter.pack(target, messages));
+  }
 
   /** The same, for messages that are packed already. */
   public void send(List<Topics.Outgoing> records) {

@@ -1,28 +1,28 @@
 package dev.tenon.ingest.cluster.deletes;
 
-import dev.tenon.rollup.operator.table.EarlyDeletes;
-import dev.tenon.rollup.data.value.BytesValue;
-import java.util.List;
-import dev.tenon.rollup.plan.Plan;
-import java.util.HashMap;
-import java.util.stream.Collectors;
-import java.util.Set;
-import dev.tenon.ingest.cluster.repartition.Repartition;
-import dev.tenon.ingest.cluster.peer.PeerRequest;
-import dev.tenon.rollup.data.value.Value;
-import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.ingest.cluster.routing.PeerRouter;
-import java.util.Map;
-import java.util.HashSet;
-import dev.tenon.rollup.data.value.Key;
-import dev.tenon.rollup.state.StateReader;
-import dev.tenon.rollup.data.row.TableWrite;
-import dev.tenon.rollup.data.value.FieldNames;
-import java.util.Optional;
-import dev.tenon.rollup.plan.Job;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.stream.Collectors.toList;
+
+import dev.tenon.ingest.cluster.peer.PeerRequest;
+import dev.tenon.ingest.cluster.repartition.Repartition;
+import dev.tenon.ingest.cluster.routing.PeerRouter;
+import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.data.row.TableWrite;
+import dev.tenon.rollup.data.value.BytesValue;
+import dev.tenon.rollup.data.value.FieldNames;
+import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.data.value.Value;
+import dev.tenon.rollup.operator.table.EarlyDeletes;
+import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.state.StateReader;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A table's entries, as their partitions' owners give them. Its methods block. */
 final class RemoteShards implements EarlyDeletes.Shards {

@@ -1,14 +1,13 @@
 package dev.tenon.ingest.cluster.partition;
 
-import dev.tenon.ingest.cluster.throttle.JobThrottle;
-import dev.tenon.ingest.node.jobs.CrashLog;
-
 import dev.tenon.ingest.cluster.config.ClusterNames;
 import dev.tenon.ingest.cluster.repartition.Repartition;
+import dev.tenon.ingest.cluster.throttle.JobThrottle;
 import dev.tenon.ingest.format.schema.ResolvedSchemas;
 import dev.tenon.ingest.job.output.JobOutput;
 import dev.tenon.ingest.job.output.QueryOutput;
 import dev.tenon.ingest.job.output.RecordSink;
+import dev.tenon.ingest.node.jobs.CrashLog;
 import dev.tenon.rollup.api.Topics;
 import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.dataflow.Rejection;
@@ -38,7 +37,10 @@ public record DeployedJob(
     ResolvedSchemas schemas,
     InstantSource clock,
     Quota quota,
-    long deadLetterBytes, JobThrottle throttle, CrashLog crashes, Function<Topics.Outgoing, @Nullable String> rejectionReasons) {
+    long deadLetterBytes,
+    JobThrottle throttle,
+    CrashLog crashes,
+    Function<Topics.Outgoing, @Nullable String> rejectionReasons) {
   /** Passes on the records that their topic takes, and makes dead letters of the others. */
   Consumer<Topics.Outgoing> rejectingInvalid(
       Consumer<Topics.Outgoing> records, Consumer<Rejection> deadLetters) {

@@ -1,14 +1,12 @@
 package dev.tenon.ingest.cluster.partition;
 
-import dev.tenon.ingest.cluster.throttle.JobThrottle;
-import dev.tenon.rollup.budget.Quota;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.cluster.repartition.OrderedBatch;
 import dev.tenon.ingest.cluster.repartition.PartitionOwnership;
 import dev.tenon.ingest.cluster.repartition.RepartitionMessage;
 import dev.tenon.ingest.cluster.repartition.RepartitionWriter;
+import dev.tenon.ingest.cluster.throttle.JobThrottle;
 import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.output.JobOutput;
 import dev.tenon.ingest.job.output.RecordSink;
@@ -16,6 +14,7 @@ import dev.tenon.ingest.job.state.DeadLetterStore;
 import dev.tenon.ingest.job.state.DurableQueue;
 import dev.tenon.ingest.job.state.JobMetadata;
 import dev.tenon.rollup.api.Topics;
+import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.TableWrite;
@@ -116,7 +115,11 @@ public final class JobPartition {
             ? new ReorderBuffer((Plan.Sink) job.plan(), job.inputs().size(), metadata)
             : null;
     inbox = new DurableQueue(new JobMetadata(metadata), JobMetadata.Section.INBOX);
-    if (!isHeld()) {pipeline.beginSlice(deployed.quota()); settle();} noteNextWork();
+    if (!isHeld()) {
+      pipeline.beginSlice(deployed.quota());
+      settle();
+    }
+    noteNextWork();
   }
 
   /** Takes a record of the repartition topic through every stage, or keeps it for its turn. */
@@ -132,7 +135,9 @@ public final class JobPartition {
       apply(record);
       settle();
     }
-    while (hasBacklog() && !isHeld() && (backlogNanosLeft > 0 || inbox.bytes() > MOST_INBOX_BYTES)) {
+    while (hasBacklog()
+        && !isHeld()
+        && (backlogNanosLeft > 0 || inbox.bytes() > MOST_INBOX_BYTES)) {
       long startNanos = System.nanoTime();
       workOnBacklog();
       backlogNanosLeft -= System.nanoTime() - startNanos;
@@ -248,14 +253,19 @@ public final class JobPartition {
 
   /** Whether {@link #work} has something to do now. */
   public boolean hasWork() {
-    return (pipeline.nextTimerMicros() <= deployed.nowMicros() || (isLoadingFollowers() && deployed.throttle().mayTake()) || hasBacklog()) && !isHeld(); }
+    return (pipeline.nextTimerMicros() <= deployed.nowMicros()
+            || (isLoadingFollowers() && deployed.throttle().mayTake())
+            || hasBacklog())
+        && !isHeld();
+  }
 
   private boolean isLoadingFollowers() {
     return followers != null && followers.isLoading();
   }
 
   /** Whether it may get work without a record: from a timer, or when its throttle opens. */
-  public boolean expectsWork() { return pipeline.nextTimerMicros() != Timers.NEVER || isLoadingFollowers() || hasBacklog();
+  public boolean expectsWork() {
+    return pipeline.nextTimerMicros() != Timers.NEVER || isLoadingFollowers() || hasBacklog();
   }
 
   /** Does a bounded amount of the work that no record triggers: backlogs, timers and backfills. */
@@ -269,7 +279,8 @@ public final class JobPartition {
     if (followers != null && deployed.throttle().mayTake()) {
       Quota quota = deployed.quota();
       Quota slice = new Quota(quota.rows(), Math.min(quota.bytes(), JobThrottle.SLICE_BYTES));
-      deployed.throttle().noteTaken(followers.load(slice)); }
+      deployed.throttle().noteTaken(followers.load(slice));
+    }
   }
 
   /** Sends all that it has buffered, and saves the rest into its state. */

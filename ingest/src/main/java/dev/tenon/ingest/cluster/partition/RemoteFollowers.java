@@ -107,13 +107,23 @@ final class RemoteFollowers {
   }
 
   /** Sends each new follower some more of the stored rows, and returns their bytes. */
-  long load(Quota quota) { long bytes = 0;
-    for (var following : backfills.entrySet()) { RepartitionMessage.Follow follower = following.getKey(); Backfill backfill = following.getValue(); Budget budget = quota.open();
+  long load(Quota quota) {
+    long bytes = 0;
+    for (var following : backfills.entrySet()) {
+      RepartitionMessage.Follow follower = following.getKey();
+      Backfill backfill = following.getValue();
+      Budget budget = quota.open();
       while (!budget.isSpent() && !backfill.scan().isDone()) {
-            backfill.load(0, rows, budget, Dispatch.atOnce());
-            unsaved = true;
-            if (backfill.scan().isDone()) {
-              send(follower, new RepartitionMessage.BackfillDone(follower.input())); } } bytes += quota.bytes() - budget.bytesLeft(); } return bytes; }
+        backfill.load(0, rows, budget, Dispatch.atOnce());
+        unsaved = true;
+        if (backfill.scan().isDone()) {
+          send(follower, new RepartitionMessage.BackfillDone(follower.input()));
+        }
+      }
+      bytes += quota.bytes() - budget.bytesLeft();
+    }
+    return bytes;
+  }
 
   /**
    * Sends to the follower's partition of the same number, so a join on the same key needs no

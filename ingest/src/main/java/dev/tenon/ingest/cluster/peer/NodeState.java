@@ -1,11 +1,10 @@
 package dev.tenon.ingest.cluster.peer;
 
-import java.util.Map;
-
 import dev.tenon.ingest.cluster.partition.JobPartition;
 import dev.tenon.ingest.cluster.streams.JobReport;
 import dev.tenon.ingest.cluster.streams.ordering.OrderedSenders;
 import java.util.List;
+import java.util.Map;
 
 /** What a node answers questions from. */
 public interface NodeState {

@@ -1,11 +1,6 @@
 package dev.tenon.ingest.cluster.peer;
 
 import dev.tenon.ingest.cluster.partition.JobPartition;
-import dev.tenon.rollup.data.value.Value;
-import dev.tenon.rollup.data.value.BytesValue;
-import dev.tenon.rollup.data.value.Missing;
-import dev.tenon.rollup.state.EntryKind;
-
 import dev.tenon.ingest.cluster.streams.JobReport;
 import dev.tenon.ingest.cluster.streams.ordering.OrderedSenders;
 import dev.tenon.ingest.job.state.DeadLetterStore;
@@ -15,11 +10,15 @@ import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.row.Tuple;
+import dev.tenon.rollup.data.value.BytesValue;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.data.value.Missing;
+import dev.tenon.rollup.data.value.Value;
 import dev.tenon.rollup.dataflow.StoredRows;
 import dev.tenon.rollup.expression.Expression;
 import dev.tenon.rollup.operator.RowReader;
+import dev.tenon.rollup.state.EntryKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -190,7 +189,8 @@ public sealed interface PeerRequest<A> {
    */
   record Entries(List<Value> values, Value fieldNames) {}
 
-  record ReadEntries(long jobId, int partition, int stage, List<Key> keys) implements PeerRequest<Entries> {
+  record ReadEntries(long jobId, int partition, int stage, List<Key> keys)
+      implements PeerRequest<Entries> {
     private static final int ENOUGH_BYTES = 512 << 10;
 
     @Override
@@ -211,17 +211,23 @@ public sealed interface PeerRequest<A> {
     }
 
     @Override
-    public Class<Entries> answerType() { return Entries.class; }
+    public Class<Entries> answerType() {
+      return Entries.class;
+    }
   }
 
   record Scouted(Map<Integer, Long> positions) {}
 
   record ReadScouted(long jobId) implements PeerRequest<Scouted> {
     @Override
-    public Scouted answerFrom(NodeState state) { return new Scouted(state.scouted(jobId)); }
+    public Scouted answerFrom(NodeState state) {
+      return new Scouted(state.scouted(jobId));
+    }
 
     @Override
-    public Class<Scouted> answerType() { return Scouted.class; }
+    public Class<Scouted> answerType() {
+      return Scouted.class;
+    }
   }
 
   record Reported(List<JobReport> reports, long roomBytes, List<Long> quarantinedIds) {}

@@ -1,11 +1,9 @@
 package dev.tenon.ingest.cluster.progress;
 
-import dev.tenon.ingest.job.input.DeleteScout;
-import java.util.HashSet;
-
 import dev.tenon.ingest.cluster.catalog.JobCatalog;
 import dev.tenon.ingest.cluster.partition.DeployedJob;
 import dev.tenon.ingest.cluster.repartition.Repartition;
+import dev.tenon.ingest.job.input.DeleteScout;
 import dev.tenon.rollup.data.error.TenonException;
 import dev.tenon.rollup.dataflow.JobGraph;
 import dev.tenon.rollup.plan.Job;
@@ -13,6 +11,7 @@ import dev.tenon.rollup.plan.Plan;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -95,7 +94,8 @@ final class CatchUpWait {
     isLenient = true;
     Set<Long> reached = new HashSet<>(Set.of(jobId));
     for (Job job : catalog.jobs()) {
-      if (job.id() == jobId || catalog.followedBy(job).values().stream().anyMatch(it -> reached.contains(it.id()))) {
+      if (job.id() == jobId
+          || catalog.followedBy(job).values().stream().anyMatch(it -> reached.contains(it.id()))) {
         reached.add(job.id());
         drain(job);
       }
@@ -250,7 +250,12 @@ final class CatchUpWait {
           Map<TopicPartition, Long> committed = context.offsets().committed(group);
           if (isForDeletes && DeleteScout.canServe(job)) {
             String topic = JobCatalog.topicsOf(job).get(0);
-            context.scouted().apply(job).forEach((partition, offset) -> committed.merge(new TopicPartition(topic, partition), offset, Math::max));
+            context
+                .scouted()
+                .apply(job)
+                .forEach(
+                    (partition, offset) ->
+                        committed.merge(new TopicPartition(topic, partition), offset, Math::max));
           }
           Map<TopicPartition, Long> positions = new HashMap<>();
           unreached.forEach(

@@ -1,7 +1,5 @@
 package dev.tenon.ingest.cluster.progress;
 
-import java.util.function.Function;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ingest.cluster.catalog.JobCatalog;
@@ -20,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,18 +33,23 @@ public final class ClusterProgress implements Progress, AutoCloseable {
    *
    * @param isInPlace whether its partitions are served and have their standbys, or it has failed
    * @param scouted the offsets, by partition, up to which a table's early deletes have been sent
- */
+   */
   public record Context(
       InstantSource clock,
       Supplier<JobCatalog> catalog,
       Supplier<ClusterStatus> status,
       Supplier<JobReports> recentReports,
-      Predicate<Job> isInPlace, Function<Job, Map<Integer, Long>> scouted,
+      Predicate<Job> isInPlace,
+      Function<Job, Map<Integer, Long>> scouted,
       Offsets offsets,
       RecordProbe probe) {}
 
   private enum Reach {
-    INPUTS, DELETES, MERGED, FOLLOWERS, READINESS,
+    INPUTS,
+    DELETES,
+    MERGED,
+    FOLLOWERS,
+    READINESS,
     RELATIONS,
     OUTPUTS
   }
@@ -157,7 +161,10 @@ public final class ClusterProgress implements Progress, AutoCloseable {
     try {
       switch (goal.reach) {
         case INPUTS -> wait.toInputs(goal.jobIds);
-        case DELETES -> wait.toDeletes(goal.jobIds); case MERGED -> goal.jobIds.forEach(wait::toMerged); case FOLLOWERS -> goal.jobIds.forEach(wait::toFollowers); case READINESS -> wait.toReadiness(goal.jobIds);
+        case DELETES -> wait.toDeletes(goal.jobIds);
+        case MERGED -> goal.jobIds.forEach(wait::toMerged);
+        case FOLLOWERS -> goal.jobIds.forEach(wait::toFollowers);
+        case READINESS -> wait.toReadiness(goal.jobIds);
         case RELATIONS -> goal.jobIds.forEach(wait::toRelations);
         case OUTPUTS -> wait.toOutputs(goal.jobIds);
       }

@@ -1,7 +1,5 @@
 package dev.tenon.ingest.cluster.routing;
 
-import java.util.Map;
-
 import dev.tenon.ingest.cluster.applications.Applications;
 import dev.tenon.ingest.cluster.catalog.CatalogWatch;
 import dev.tenon.ingest.cluster.partition.JobPartition;
@@ -13,6 +11,7 @@ import dev.tenon.rollup.data.error.ErrorCode;
 import dev.tenon.rollup.data.error.TenonException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** This node's partitions and applications, as other nodes' requests see them. */
 public record LocalNodeState(String address, Applications applications, CatalogWatch catalog)
@@ -43,13 +42,24 @@ public record LocalNodeState(String address, Applications applications, CatalogW
   }
 
   @Override
-  public long roomBytes() { return applications.room().ownBytes(); }
+  public long roomBytes() {
+    return applications.room().ownBytes();
+  }
 
-  @Override public List<Long> quarantinedIds() { return applications.quarantinedHere(); }
+  @Override
+  public List<Long> quarantinedIds() {
+    return applications.quarantinedHere();
+  }
 
-  @Override public Map<Integer, Long> scouted(long jobId) { return applications.scouted(jobId); }
+  @Override
+  public Map<Integer, Long> scouted(long jobId) {
+    return applications.scouted(jobId);
+  }
 
-  @Override public boolean resume(long jobId) { return applications.resume(jobId); }
+  @Override
+  public boolean resume(long jobId) {
+    return applications.resume(jobId);
+  }
 
   @Override
   public boolean awaitCatalog(long version) {

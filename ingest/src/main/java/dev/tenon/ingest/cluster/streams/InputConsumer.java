@@ -1,9 +1,7 @@
 package dev.tenon.ingest.cluster.streams;
 
-import dev.tenon.ingest.cluster.partition.JobPartition;
 import dev.tenon.ingest.cluster.partition.DeployedJob;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-
+import dev.tenon.ingest.cluster.partition.JobPartition;
 import dev.tenon.ingest.cluster.streams.offsets.OffsetBackup;
 import dev.tenon.ingest.cluster.streams.offsets.ResumingConsumer;
 import dev.tenon.ingest.cluster.streams.ordering.OrderedSender;
@@ -21,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -103,7 +102,8 @@ final class InputConsumer extends ResumingConsumer {
     held.addAll(tasks.isReading() ? gaps.partitions() : inputs);
     held.addAll(tasks.orderedSenders().review(this::knownPosition));
     held.addAll(schemaWaits.among(inputs));
-    held.retainAll(inputs); assignment().stream().filter(it -> !isInput(it) && isOfHeldPartition(it)).forEach(held::add);
+    held.retainAll(inputs);
+    assignment().stream().filter(it -> !isInput(it) && isOfHeldPartition(it)).forEach(held::add);
     held.removeAll(paused());
     super.pause(held);
     try {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartitionProcessor implements Processor<byte[], byte[], Void, Void> {
   private static final Duration WHILE_BUSY = Duration.ofMillis(5);
-  private static final Duration WHILE_EXPECTING_WORK =  Duration.ofSeconds(1);
+  private static final Duration WHILE_EXPECTING_WORK = Duration.ofSeconds(1);
   private static final long TURN_NANOS = Duration.ofMillis(10).toNanos();
 
   private final LocalTasks tasks;
@@ -66,7 +66,10 @@ final class PartitionProcessor implements Processor<byte[], byte[], Void, Void> 
       partition = new JobPartition(deployed, store.partition(), store.replica(), output);
       store.beforeCommit(
           () -> {
-            deployed.crashes().beginWork(deployed.job().id()); partition.prepareCommit(); store.logChanges(output::log); deployed.crashes().endWork(deployed.job().id());
+            deployed.crashes().beginWork(deployed.job().id());
+            partition.prepareCommit();
+            store.logChanges(output::log);
+            deployed.crashes().endWork(deployed.job().id());
           });
       tasks.activate(store.partition(), partition);
       pace();
@@ -86,9 +89,14 @@ final class PartitionProcessor implements Processor<byte[], byte[], Void, Void> 
       }
     }
 
-    private void work() { DeployedJob deployed = tasks.deployed(); deployed.crashes().beginWork(deployed.job().id()); long startNanos = System.nanoTime();
+    private void work() {
+      DeployedJob deployed = tasks.deployed();
+      deployed.crashes().beginWork(deployed.job().id());
+      long startNanos = System.nanoTime();
       while (partition.hasWork() && System.nanoTime() - startNanos < TURN_NANOS) {
-        partition.work(); } deployed.crashes().endWork(deployed.job().id());
+        partition.work();
+      }
+      deployed.crashes().endWork(deployed.job().id());
       pace();
     }
 

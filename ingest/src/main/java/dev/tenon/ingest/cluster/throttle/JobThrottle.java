@@ -1,10 +1,10 @@
 package dev.tenon.ingest.cluster.throttle;
 
-import java.util.function.Supplier;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.tenon.rollup.dataflow.JobGraph;
 import dev.tenon.rollup.plan.Job;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /**
  * What one job may do on this node just now. What it has read waits in repartition topics, and must

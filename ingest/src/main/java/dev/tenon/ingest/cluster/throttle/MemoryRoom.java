@@ -1,8 +1,8 @@
 package dev.tenon.ingest.cluster.throttle;
 
+import dev.tenon.ingest.node.loop.Backpressure;
 import java.time.Duration;
 import java.util.function.LongSupplier;
-import dev.tenon.ingest.node.loop.Backpressure;
 
 /**
  * How far the state is from {@code --max-state-memory}, here and on the fullest node. Any node's

@@ -1,22 +1,23 @@
 package dev.tenon.ingest.job.input;
 
-import dev.tenon.ingest.job.context.RuntimeContext;
-import java.util.ArrayList;
-import dev.tenon.rollup.operator.table.EarlyDeletes;
-import dev.tenon.rollup.store.Parallel;
-import dev.tenon.rollup.budget.Budget;
-import dev.tenon.rollup.dataflow.Vertex;
-import java.util.List;
-import dev.tenon.rollup.plan.Plan;
-import dev.tenon.rollup.dataflow.ChangeListener;
-import dev.tenon.rollup.operator.Change;
-import dev.tenon.rollup.plan.Input;
-import dev.tenon.rollup.dataflow.Dispatch;
-import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.ingest.job.state.JobMetadata;
-import dev.tenon.rollup.data.row.TableWrite;
 import static java.util.Objects.requireNonNull;
+
+import dev.tenon.ingest.job.context.RuntimeContext;
+import dev.tenon.ingest.job.state.JobMetadata;
+import dev.tenon.rollup.budget.Budget;
+import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.data.row.TableWrite;
+import dev.tenon.rollup.dataflow.ChangeListener;
+import dev.tenon.rollup.dataflow.Dispatch;
+import dev.tenon.rollup.dataflow.Vertex;
+import dev.tenon.rollup.operator.Change;
+import dev.tenon.rollup.operator.table.EarlyDeletes;
+import dev.tenon.rollup.plan.Input;
 import dev.tenon.rollup.plan.Job;
+import dev.tenon.rollup.plan.Plan;
+import dev.tenon.rollup.store.Parallel;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,7 +6,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -25,7 +24,8 @@ public final class CrashLog {
   private static final Logger LOG = LoggerFactory.getLogger(CrashLog.class);
   private static final int CRASHES_TO_QUARANTINE = 2;
 
-  public static final String QUARANTINED = "It is quarantined, because the process ended twice while it was at work. The log has the cause, which a larger heap may remove.";
+  public static final String QUARANTINED =
+      "It is quarantined, because the process ended twice while it was at work. The log has the cause, which a larger heap may remove.";
 
   /** A crash after a run of this length does not repeat the last one. */
   private static final long HEALTHY_RUN_NANOS = Duration.ofMinutes(10).toNanos();
@@ -33,7 +33,7 @@ public final class CrashLog {
   private final @Nullable Path file;
   private final long startNanos = System.nanoTime();
   private final Map<Long, Integer> crashes = new TreeMap<>();
-  
+
   /** How many threads are at work on each job, if any are. */
   private final Map<Long, Integer> atWork = new ConcurrentHashMap<>();
 

@@ -10,10 +10,10 @@ import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.Row;
-import dev.tenon.rollup.data.row.RowCodec;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.dataflow.ChangeListener;
 import dev.tenon.rollup.dataflow.Dispatch;
+import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.plan.Job;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.store.Parallel;
@@ -26,11 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the changes of the relations that a job follows. They go straight into an idle collection.
- * For a busy job they wait in its state, so that the relations need not wait for it.
- *
- * <pre>
- * item: for each change: varint input | row before | row after
- * </pre>
+ * For a busy job they wait in its state, so that the relations need not wait for it. Each stored
+ * item is some {@link Change}s, whose side is their input.
  */
 final class Inbox {
   private static final int MOST_ITEM_BYTES = 64 << 10;
@@ -39,16 +36,15 @@ final class Inbox {
   private final JobMetadata metadata;
   private final boolean feedsQuery;
   private final DurableQueue stored;
+  private final InboxDeletes deletes;
   private final int itemBytes;
 
   /** What has come since the job's last turn. Many tasks add at once, each to its shard's list. */
-  private final List<List<Arrival>> arrivals =
-      Stream.<List<Arrival>>generate(ArrayList::new).limit(Store.SHARDS).toList();
+  private final List<List<Change>> arrivals =
+      Stream.<List<Change>>generate(ArrayList::new).limit(Store.SHARDS).toList();
 
   private boolean isDirect;
   private volatile boolean isAbandoned;
-
-  private record Arrival(int input, @Nullable Row before, @Nullable Row after) {}
 
   Inbox(Job job, Pipeline pipeline, JobMetadata metadata, Quota quota) {
     this.pipeline = pipeline;
@@ -56,6 +52,7 @@ final class Inbox {
     isAbandoned = metadata.get(JobMetadata.Section.ABANDONED, 0) != null;
     feedsQuery = job.plan() instanceof Plan.Sink;
     stored = new DurableQueue(metadata, JobMetadata.Section.INBOX);
+    deletes = new InboxDeletes(stored);
     itemBytes = (int) Math.min(MOST_ITEM_BYTES, quota.bytes());
   }
 
@@ -67,7 +64,7 @@ final class Inbox {
         if (isDirect) {
           feed.changed(shard, before, after, dispatch);
         } else if (!isAbandoned) {
-          arrivals.get(shard).add(new Arrival(input, before, after));
+          arrivals.get(shard).add(new Change(input, before, after));
         }
       }
 
@@ -104,13 +101,11 @@ final class Inbox {
   private void feed(Budget budget, Dispatch dispatch) {
     while (!stored.isEmpty() && !budget.isSpent() && pipeline.hasRoom()) {
       byte[] item = stored.take();
-      int changes = 0;
-      for (ByteReader in = new ByteReader(item); in.hasMore(); changes++) {
-        pass(new Arrival(in.readCount(), RowCodec.read(in), RowCodec.read(in)), dispatch);
-      }
-      budget.spend(changes, item.length);
+      List<Change> changes = changesIn(item);
+      changes.forEach(change -> pass(change, dispatch));
+      budget.spend(1 + changes.size(), item.length);
     }
-    for (List<Arrival> changes : arrivals) {
+    for (List<Change> changes : arrivals) {
       if (stored.isEmpty() && pipeline.hasRoom()) {
         changes.forEach(change -> pass(change, dispatch));
         changes.clear();
@@ -118,10 +113,33 @@ final class Inbox {
     }
   }
 
-  private void pass(Arrival change, Dispatch dispatch) {
+  static List<Change> changesIn(byte[] item) {
+    List<Change> changes = new ArrayList<>();
+    for (ByteReader in = new ByteReader(item); in.hasMore(); ) {
+      changes.add(Change.read(in));
+    }
+    return changes;
+  }
+
+  /** Feeds a busy collection only deletes, and returns whether there may have been any. */
+  boolean feedDeletes(Quota quota) {
+    endTurn(true);
+    if (deletes.areAllTaken()) {
+      return false;
+    }
+    List<Change> some = deletes.takeSome(quota);
+    Dispatch.run(Parallel.SERIAL, 1, (dispatch, task) -> some.forEach(it -> pass(it, dispatch)));
+    return true;
+  }
+
+  boolean mayHoldDeletes() {
+    return !deletes.areAllTaken() || !arrivals.stream().allMatch(List::isEmpty);
+  }
+
+  private void pass(Change change, Dispatch dispatch) {
     pipeline
-        .relationFeed(change.input)
-        .changed(ChangeListener.NO_SHARD, change.before, change.after, dispatch);
+        .relationFeed(change.side())
+        .changed(ChangeListener.NO_SHARD, change.before(), change.after(), dispatch);
   }
 
   /**
@@ -131,12 +149,10 @@ final class Inbox {
    */
   void endTurn(boolean isOpen) {
     ByteWriter item = null;
-    for (List<Arrival> changes : arrivals) {
-      for (Arrival change : changes) {
+    for (List<Change> changes : arrivals) {
+      for (Change change : changes) {
         item = item == null ? new ByteWriter() : item;
-        item.writeVarint(change.input);
-        RowCodec.write(change.before, item);
-        RowCodec.write(change.after, item);
+        change.writeTo(item);
         if (item.size() >= itemBytes) {
           stored.add(item);
           item = null;

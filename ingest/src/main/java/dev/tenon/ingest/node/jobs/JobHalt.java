@@ -38,10 +38,7 @@ final class JobHalt {
     if (inbox.isAbandoned()) {
       fault.set(new TenonException(ErrorCode.INTERNAL_ERROR, "It failed before this start."));
     } else if (crashes.isQuarantined(job.id())) {
-      fault.set(
-          new TenonException(
-              ErrorCode.INTERNAL_ERROR,
-              CrashLog.QUARANTINED));
+      fault.set(new TenonException(ErrorCode.INTERNAL_ERROR, CrashLog.QUARANTINED));
     }
   }
 

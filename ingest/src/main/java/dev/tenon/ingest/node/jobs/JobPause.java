@@ -1,8 +1,7 @@
 package dev.tenon.ingest.node.jobs;
 
-import dev.tenon.ingest.job.input.DeleteScout;
 import dev.tenon.ingest.job.Pipeline;
-
+import dev.tenon.ingest.job.input.DeleteScout;
 import dev.tenon.ingest.job.input.TopicInput;
 import dev.tenon.rollup.budget.Budget;
 import dev.tenon.rollup.data.row.Origin;
@@ -17,6 +16,7 @@ public final class JobPause {
   private final Supplier<@Nullable DeleteScout> newScout;
   private volatile @Nullable String reason;
   private boolean mayFinish;
+  private boolean isForMemory;
   private @Nullable DeleteScout scout;
 
   /**
@@ -37,6 +37,7 @@ public final class JobPause {
 
   /** While it is paused for lack of memory, a table can still take its deletes. */
   public void takeDeletes(boolean wanted) {
+    isForMemory = wanted;
     if (wanted && scout == null) {
       scout = newScout.get();
     } else if (!wanted && scout != null) {
@@ -65,6 +66,11 @@ public final class JobPause {
 
   boolean letsFinish() {
     return reason == null || mayFinish;
+  }
+
+  /** Whether memory is too full for a fan-out to go on. */
+  boolean stopsFanOuts() {
+    return isForMemory && !mayFinish;
   }
 
   /** Returns whether any records had come. */

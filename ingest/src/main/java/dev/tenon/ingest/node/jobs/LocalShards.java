@@ -1,11 +1,11 @@
 package dev.tenon.ingest.node.jobs;
 
-import dev.tenon.rollup.data.row.Origin;
-import dev.tenon.rollup.operator.table.EarlyDeletes;
-import dev.tenon.rollup.dataflow.StoredRows;
-import dev.tenon.rollup.data.value.Key;
-import dev.tenon.rollup.state.StateReader;
 import dev.tenon.ingest.job.Pipeline;
+import dev.tenon.rollup.data.row.Origin;
+import dev.tenon.rollup.data.value.Key;
+import dev.tenon.rollup.dataflow.StoredRows;
+import dev.tenon.rollup.operator.table.EarlyDeletes;
+import dev.tenon.rollup.state.StateReader;
 
 /** A table's entries on a single node, for the stepping thread. */
 record LocalShards(Pipeline table) implements EarlyDeletes.Shards {

@@ -1,10 +1,9 @@
 package dev.tenon.ingest.node.jobs;
 
-import dev.tenon.ingest.job.input.DeleteScout;
-
 import dev.tenon.ingest.job.Pipeline;
 import dev.tenon.ingest.job.context.RuntimeContext;
 import dev.tenon.ingest.job.input.BatchFeeder;
+import dev.tenon.ingest.job.input.DeleteScout;
 import dev.tenon.ingest.job.input.Feeder;
 import dev.tenon.ingest.job.input.RunningInput;
 import dev.tenon.ingest.job.input.SourceInputs;
@@ -285,6 +284,8 @@ public final class RunningJob {
       worked |= inbox.feed(quota.open(), runtime.nowMicros());
       worked |= reads && !job.paused() && sources.step(intake);
       worked |= mayRead && pause.readDeletes(intake, pipeline);
+    } else if (isStuckInFanOut()) {
+      worked = pipeline.workAroundFanOuts(runtime.nowMicros()) || inbox.feedDeletes(quota);
     }
     worked |= drain();
     if (pipeline.fireTimers(runtime.nowMicros())) {
@@ -299,6 +300,24 @@ public final class RunningJob {
       runtime.wake().run();
     }
     return worked;
+  }
+
+  private boolean isStuckInFanOut() {
+    return pause.stopsFanOuts()
+        && hasRows()
+        && !pipeline.fault().isSet()
+        && pipeline.hasGrowingBacklog();
+  }
+
+  /**
+   * Whether it is stuck, but has applied all the deletes that it has been sent. Only a table's
+   * updates are known not to stem from one.
+   */
+  public boolean isStuckWithoutDeletes() {
+    return isStuckInFanOut()
+        && !pipeline.mayHoldDeletes()
+        && !inbox.mayHoldDeletes()
+        && relations.stream().allMatch(it -> it.upstream().job.plan() instanceof Plan.Table);
   }
 
   private boolean drain() {
@@ -421,8 +440,8 @@ public final class RunningJob {
     }
     inputs.forEach(RunningInput::savePosition);
     DeleteScout scout = new DeleteScout(job, metadata, new LocalShards(pipeline), runtime);
- scout.open();
- return scout;
+    scout.open();
+    return scout;
   }
 
   public void refresh() {

@@ -34,7 +34,8 @@ public final class Backpressure {
     holdsAll = everyone != null;
     for (RunningJob job : jobs.inOrder()) {
       // Deletes wait behind a job's unfinished work, so it may pass the limit to finish.
-      boolean mayFinish = takesDeletes && (!job.fansOut() || letsFanOutFinish(excessBytes, maxStateBytes));
+      boolean mayFinish =
+          takesDeletes && (!job.fansOut() || letsFanOutFinish(excessBytes, maxStateBytes));
       boolean isCutShort = takesDeletes && !mayFinish && job.isBusy() && !job.wantsMore();
       job.pause().set(isCutShort ? cutShort(job.job().name()) : everyone, mayFinish);
       job.pause().takeDeletes(takesDeletes);
@@ -72,7 +73,7 @@ public final class Backpressure {
   }
 
   private String cutShort(String name) {
-    return "%s is in the middle of a change that does not fit --max-state-memory (%d MiB), and its later changes wait behind that, deletes too. Raise the limit, use --store disk, free memory in other tables, or drop %1$s."
+    return "%s is in the middle of a change that does not fit --max-state-memory (%d MiB), and its later changes wait behind that. Raise the limit, use --store disk, delete rows, or drop %1$s."
         .formatted(name, maxStateBytes >> 20);
   }
 

@@ -29,7 +29,7 @@ public final class TakenChanges {
     List<String> stuck = new ArrayList<>();
     Predicate<RunningJob> isOver =
         job -> {
-          if (changes.areApplied(job)) {
+          if (changes.areApplied(job) || job.isStuckWithoutDeletes()) {
             return true;
           }
           String reason = job.wantsMore() ? null : job.stallReason();

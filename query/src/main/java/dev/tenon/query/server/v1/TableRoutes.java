@@ -111,7 +111,7 @@ final class TableRoutes {
     }
   }
 
-  /** While memory is full, a row stays if a waiting change of its key needs its columns. */
+  /** In a cluster, an early delete is skipped if the pause ends while it is on its way. */
   private void confirmErasure(HttpCall call, DocumentRow erased) {
     DocumentRow row;
     try (Relation relation = server.database().open(call.name())) {

@@ -159,7 +159,8 @@ public final class AggregateOperator implements Operator {
       row.load(key, context.get(key.bytes()), context);
       merge(change);
       Row record = change.after();
-      String passedLimit = row.group.passedLimit(record != null && row.isAloneOnItsSide(record) ? PARENT_BYTES : 0);
+      String passedLimit =
+          row.group.passedLimit(record != null && row.isAloneOnItsSide(record) ? PARENT_BYTES : 0);
       hasMerged |= passedLimit == null || change.before() != null;
       if (passedLimit != null && record != null) {
         context.reject(record, passedLimit);

@@ -262,10 +262,13 @@ final class GroupRow {
       if (goesByArrival) {
         // The old row has the time and the cause of the record that replaced it.
         eventTimeMicros = Math.max(eventTimeMicros, contributions.eventTimeMicros());
-        cause = arrived.cause(); } else if (records[0] == 0 && plan.provenance() != null && requiredInputs.contains(0)) {
+        cause = arrived.cause();
+      } else if (records[0] == 0 && plan.provenance() != null && requiredInputs.contains(0)) {
         // A joined group has its first relation's time, and no joined row is left that had it.
         eventTimeMicros = Long.MIN_VALUE;
-      } } }
+      }
+    }
+  }
 
   /**
    * False for a record that cannot have been added, since the row has none of its input. A filter
@@ -286,7 +289,8 @@ final class GroupRow {
   /** Whether the joined group has no other row of this one's inputs, as with a parent. */
   boolean isAloneOnItsSide(Row added) {
     return plan.provenance() != null
-        && Provenance.present(added.get(added.width() - 1)).stream().allMatch(origin -> records[origin.input()] == 1);
+        && Provenance.present(added.get(added.width() - 1)).stream()
+            .allMatch(origin -> records[origin.input()] == 1);
   }
 
   /** A joined row counts for each input that it has. */

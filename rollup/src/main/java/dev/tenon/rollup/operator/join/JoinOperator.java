@@ -23,10 +23,13 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * entry:  the left side's {@link SideState} | the right side's | pages
  * cursor: for net changes, the side that is being paired; for updates, 1 if the first change leaves
- *         a row | the {@link Pairing}'s cursor
+ * a row | the {@link Pairing}'s cursor
+ * or:     2 | such a cursor, sized | the {@link PairingUndo}'s cursor
  * </pre>
  */
 public final class JoinOperator implements Operator {
+  private static final int UNDOING = 2;
+
   private final Plan.Join plan;
   private final Pages pages = new Pages();
   private final Side left;
@@ -55,7 +58,10 @@ public final class JoinOperator implements Operator {
   @Override
   public void resume(Key key, List<Change> changes, byte[] cursor, Context context) {
     ByteReader in = new ByteReader(cursor);
-    if (plan.emit() == Emit.NET_CHANGES) {
+    if (isUndoing(cursor)) {
+      undo(key, changes, in, context);
+      return;
+    } else if (plan.emit() == Emit.NET_CHANGES) {
       applyNet(key, changes, in, context);
       return;
     }
@@ -91,7 +97,7 @@ public final class JoinOperator implements Operator {
       if (bySide[side.number()].size() == 0) {
         continue;
       }
-      Pairing pairing = pairingOf(side, bySide[side.number()], context);
+      Pairing pairing = pairingOf(side, bySide[side.number()], netOutput, context);
       if (cursor != null) {
         pairing.readCursor(cursor);
       }
@@ -124,8 +130,49 @@ public final class JoinOperator implements Operator {
     }
   }
 
-  private Pairing pairingOf(Side side, NetRows rows, Context context) {
-    Pairing pairing = new Pairing(plan, side, opposite(side), netOutput, context);
+  /**
+   * The cursor with which the same net changes take back what they have done under this one. They
+   * may then be applied anew. Null if they have done nothing.
+   */
+  public static byte @Nullable [] undoing(byte[] cursor) {
+    ByteWriter undoing = new ByteWriter();
+    undoing.writeByte(UNDOING);
+    undoing.writeSized(cursor);
+    return cursor.length == 1 ? null : undoing.toByteArray();
+  }
+
+  public static boolean isUndoing(byte[] cursor) {
+    return cursor[0] == UNDOING;
+  }
+
+  private void undo(Key key, List<Change> changes, ByteReader cursor, Context context) {
+    cursor.skip(1);
+    byte[] reached = cursor.readSized();
+    Side side = side(reached[0]);
+    NetRows rows = new NetRows();
+    for (Change change : changes) {
+      if (change.side() == side.number()) {
+        gather(side, change.before(), -1, rows, false);
+        gather(side, change.after(), 1, rows, false);
+      }
+    }
+    netOutput.begin();
+    boolean wasStored = load(key, context);
+    PairingUndo undo = new PairingUndo(netOutput, opposite(side), context.slice(), cursor);
+    Pairing done = pairingOf(side, rows, undo, context);
+    done.readCursor(new ByteReader(reached, 1, reached.length));
+    if (!undo.run(done)) {
+      out.clear();
+      out.writeBytes(requireNonNull(undoing(reached)));
+      undo.writeCursor(out);
+      context.slice().postpone(key, changes, out.toByteArray());
+    }
+    save(key, wasStored, context);
+    netOutput.flush(context);
+  }
+
+  private Pairing pairingOf(Side side, NetRows rows, JoinOutput output, Context context) {
+    Pairing pairing = new Pairing(plan, side, opposite(side), output, context);
     rows.forEachDistinct(
         (row, weight) ->
             pairing.edit(

@@ -5,7 +5,7 @@ import dev.tenon.rollup.plan.Emit;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a join's rows and passes on their changes, as its {@link Emit} setting asks. */
-sealed interface JoinOutput permits NetOutput, UpdateOutput {
+sealed interface JoinOutput permits NetOutput, PairingUndo, UpdateOutput {
   /** The joined row, padded where a side is null. Null if the two give no row after all. */
   @Nullable Tuple join(@Nullable Tuple left, @Nullable Tuple right);
 

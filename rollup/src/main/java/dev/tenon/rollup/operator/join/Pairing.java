@@ -51,6 +51,12 @@ final class Pairing {
   private int nextEdit;
   private long partnersOfPartner;
 
+  /** Whether its pairs were made before, and so have had their dead letters. */
+  private boolean repeats;
+
+  /** The next pair to make. */
+  record Place(Tuple partner, long copy, int edit) {}
+
   /** So many copies of {@code old} leave the side, and of {@code row} enter it. */
   private static final class Edit {
     private final @Nullable JoinMember stored;
@@ -184,11 +190,32 @@ final class Pairing {
     try {
       return residual.holds(after != null ? after : requireNonNull(before));
     } catch (TenonException failure) {
-      if (after != null) {
+      if (after != null && !repeats) {
         context.reject(after, "ON: " + failure.getMessage());
       }
       return false;
     }
+  }
+
+  /** For one that has stopped between two pairs. */
+  Place place() {
+    return new Place(requireNonNull(nextPartner), nextCopy, nextEdit);
+  }
+
+  /** Pairs the first edits once more with one copy of a partner, which had so many partners. */
+  void meetAgain(Tuple partner, long partners, int mostEdits) {
+    repeats = true;
+    partnersOfPartner = partners;
+    edits.stream().limit(mostEdits).forEach(edit -> pair(edit, partner));
+  }
+
+  /** What the edits add to the count that is stored with a partner. It pairs them to find out. */
+  long partnersGainedBy(Tuple partner) {
+    if (!hasResidual || !other.plan().preserved()) {
+      return 0;
+    }
+    meetAgain(partner, 0, edits.size());
+    return partnersOfPartner;
   }
 
   /** Puts the edits into their side's state, once all pairs are made. */

@@ -1,5 +1,7 @@
 package dev.tenon.rollup.operator.table;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.SourcePosition.Log;
 import dev.tenon.rollup.data.row.SourcePosition.Operation;
@@ -119,6 +121,16 @@ final class ChangeEventRouter {
       return lastRow;
     }
     return isShared(last, state) ? named : oldRow(write, named, isReplay ? null : lastRow);
+  }
+
+  /** The row that a write takes to another key, if it does. */
+  @Nullable Key rowLeftBy(TableWrite write, @Nullable RecordKeyEntry last, StateReader state) {
+    if (last == null || write.rowKey() == null || isReplay(order.sequenceOf(write), last)) {
+      return null;
+    }
+    boolean isShared = isShared(last, state);
+    Key former = formerRow(write, last, isShared ? null : last.rowKey(), isShared);
+    return write.rowKey().equals(former) ? null : former;
   }
 
   private static boolean isReplay(SequenceKey sequence, @Nullable RecordKeyEntry last) {

@@ -14,7 +14,6 @@ import dev.tenon.rollup.plan.TableRules;
 import dev.tenon.rollup.state.StateReader;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * That gives the same rows if the delete is sure to end every stored write of the row, and nothing
  * copies their columns first. Two kinds of waiting record put that in doubt, and hold up the
  * deletes that they concern: one that makes a record key stand for another row, and a change of key
- * that leaves columns out.
+ * that leaves columns out. After the first, a delete still evicts any of the {@link ReplacedRows}
+ * that its key then stands for. After the second, it only hides the row.
  */
 public final class EarlyDeletes {
   private final TableRules rules;
@@ -37,6 +37,7 @@ public final class EarlyDeletes {
   private final Shards shards;
   private final KeyFilter doubtfulRecordKeys = new KeyFilter();
   private final KeyFilter rowsToBeCopied = new KeyFilter();
+  private final ReplacedRows replaced = new ReplacedRows();
   private @Nullable Origin firstHeld;
 
   /** The table's state. */
@@ -65,17 +66,35 @@ public final class EarlyDeletes {
 
   /** The writes that evict what the record deletes, unless that has to wait. */
   public List<TableWrite> evictionsFor(TableWrite record) {
-    return Stream.ofNullable(evictionFor(record)).toList();
-  }
 
-  private @Nullable TableWrite evictionFor(TableWrite record) {
     TableWrite write;
     try {
       write = rules.interpret(record);
     } catch (RuntimeException deadLetterInItsTurn) {
-      return null;
+      return List.of();
     }
     Key recordKey = TableRules.recordKeyOf(write.record());
+    Origin heldBefore = firstHeld;
+    TableWrite own = evictionFor(write, recordKey);
+    boolean goesByRecordKey =
+        order.readsEvents()
+            ? write.action() != Action.ERASE && !leavesItsKey(write)
+            : write.rowKey() == null;
+    TableWrite earlier =
+        write.action() != Action.UPSERT && goesByRecordKey ? replaced.remove(recordKey) : null;
+    if (earlier != null && earlier.action() == Action.EVICT) {
+      firstHeld = heldBefore;
+    }
+    return Stream.of(earlier, own).filter(Objects::nonNull).toList();
+  }
+
+  /** Whether it is the first half of a change of the source's key. */
+  private static boolean leavesItsKey(TableWrite write) {
+    return write.event().handover() != 0
+        && write.event().position().operation() == Operation.DELETE;
+  }
+
+  private @Nullable TableWrite evictionFor(TableWrite write, @Nullable Key recordKey) {
     if (write.action() == Action.ERASE) {
       return evict(write, write.rowKey(), null);
     } else if (rules.primaryKey().isEmpty()) {
@@ -95,6 +114,7 @@ public final class EarlyDeletes {
             ? KeyFieldsOperator.rowOf(write, rules.byKeyFields(write), shards)
             : write.rowKey();
     if (isHalfOfMove) {
+      followMove(write, recordKey, rowKey);
       rowsToBeCopied.add(rowKey);
       return null;
     }
@@ -120,6 +140,10 @@ public final class EarlyDeletes {
     } else if (!named.equals(known) && holdsData(known)) {
       doubtfulRecordKeys.add(recordKey);
     }
+    replaced.remove(recordKey);
+    if (!order.patches() && (recordKey == null || doubtfulRecordKeys.mayHave(recordKey))) {
+      replaced.put(recordKey, evictionIfAllEnd(write, named, row));
+    }
     return null;
   }
 
@@ -128,6 +152,7 @@ public final class EarlyDeletes {
     boolean endsSourceRow =
         write.isTombstone() || write.event().position().operation() == Operation.DELETE;
     if (write.event().handover() != 0 || (!endsSourceRow && mayMoveRow(write, last))) {
+      followMove(write, recordKey, recordKey == null ? null : rowLeftBy(write, recordKey, last));
       noteMove(write, recordKey, last);
       return write.action() == Action.UPSERT || endsSourceRow ? null : hold(write);
     } else if (write.action() == Action.UPSERT) {
@@ -137,8 +162,35 @@ public final class EarlyDeletes {
     } else if (!endsSourceRow || recordKey == null) {
       return evict(write, write.rowKey(), recordKey);
     }
+    return evict(write, rowLeftBy(write, recordKey, last), recordKey);
+  }
+
+  /** The row that an event deletes, or takes to another key. */
+  private @Nullable Key rowLeftBy(TableWrite write, Key recordKey, @Nullable RecordKeyEntry last) {
     ChangeEventRouter router = new ChangeEventRouter(rules, order, new Truncations(order));
-    return evict(write, router.rowDeletedBy(write, last, shards.ofKey(recordKey, write.origin())), recordKey);
+    StateReader shard = shards.ofKey(recordKey, write.origin());
+    return write.isTombstone() || write.event().position().operation() == Operation.DELETE
+        ? router.rowDeletedBy(write, last, shard)
+        : router.rowLeftBy(write, last, shard);
+  }
+
+  /**
+   * Notes which stored row the source's row has come from.
+   *
+   * @param left the row that the event leaves, as far as the stored record keys tell
+   */
+  private void followMove(TableWrite write, @Nullable Key recordKey, @Nullable Key left) {
+    boolean arrives = write.event().handover() != 0 && !leavesItsKey(write);
+    TableWrite eviction = replaced.remove(arrives ? ReplacedRows.keyOfHandover(write) : recordKey);
+    if (eviction == null && !arrives && left != null && !doubtfulRecordKeys.mayHave(recordKey)) {
+      eviction =
+          evictionIfAllEnd(
+              leavesItsKey(write) ? write : write.asDeleteOf(left, 0), left, load(left));
+    }
+    if (eviction != null && !write.unchanged().isEmpty()) {
+      eviction = eviction.as(Action.HIDE, eviction.version(), eviction.rowKey());
+    }
+    replaced.put(leavesItsKey(write) ? ReplacedRows.keyOfHandover(write) : recordKey, eviction);
   }
 
   private static boolean mayMoveRow(TableWrite write, @Nullable RecordKeyEntry last) {
@@ -167,28 +219,46 @@ public final class EarlyDeletes {
     if (rowKey == null) {
       return null;
     } else if (rowsToBeCopied.mayHave(rowKey)) {
-      return hold(delete);
+      hold(delete);
+      if (onlyTrailsDelete(delete)) {
+        return null;
+      }
     }
     TableRow row = load(rowKey);
     if (!row.holdsData() || row.ignores(delete)) {
       return null;
     }
-    SequenceKey sequence = order.sequenceOf(delete);
-    Predicate<Layer> isEnded = layer -> order.ends(sequence, delete, layer);
-    if (!row.hasAny(isEnded.negate())) {
-      Action action = WriteOrder.onlyHides(delete) ? Action.HIDE : Action.EVICT;
-      return delete.bare(action, Missing.NULL, rowKey).as(action, row.origins(), rowKey);
+    TableWrite eviction = evictionIfAllEnd(delete, rowKey, row);
+    if (eviction != null) {
+      return eviction;
     }
     if (order.readsEvents()) {
       // The tombstone that trails this delete must not be taken for a lone one.
       doubtfulRecordKeys.add(recordKey);
     }
-    return row.hasAny(isEnded) ? hold(delete) : null;
+    return row.hasAny(isEndedBy(delete)) ? hold(delete) : null;
+  }
+
+  private @Nullable TableWrite evictionIfAllEnd(TableWrite write, Key rowKey, TableRow row) {
+    if (!row.holdsData() || row.hasAny(isEndedBy(write).negate())) {
+      return null;
+    }
+    Action action =
+        WriteOrder.onlyHides(write) || rowsToBeCopied.mayHave(rowKey) ? Action.HIDE : Action.EVICT;
+    return write.bare(action, Missing.NULL, rowKey).as(action, row.origins(), rowKey);
+  }
+
+  private Predicate<Layer> isEndedBy(TableWrite write) {
+    SequenceKey sequence = order.sequenceOf(write);
+    return layer -> order.ends(sequence, write, layer);
+  }
+
+  private boolean onlyTrailsDelete(TableWrite delete) {
+    return order.readsEvents() && delete.action() == Action.TOMBSTONE;
   }
 
   private @Nullable TableWrite hold(TableWrite delete) {
-    boolean onlyTrailsDelete = order.readsEvents() && delete.action() == Action.TOMBSTONE;
-    if (firstHeld == null && !onlyTrailsDelete) {
+    if (firstHeld == null && !onlyTrailsDelete(delete)) {
       firstHeld = delete.origin();
     }
     return null;

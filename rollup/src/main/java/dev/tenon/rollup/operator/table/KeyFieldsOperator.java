@@ -12,10 +12,8 @@ import dev.tenon.rollup.operator.Change;
 import dev.tenon.rollup.operator.Operator;
 import dev.tenon.rollup.plan.Plan;
 import dev.tenon.rollup.plan.TableRules;
-import dev.tenon.rollup.state.StateReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +49,8 @@ public final class KeyFieldsOperator implements Operator {
   }
 
   /** The row that this stage would send the write to. */
-  static @Nullable Key rowOf(TableWrite write, Key kind, EarlyDeletes.Shards shards) { byte[] entry = shards.ofKey(kind, write.origin()).get(kind.bytes());
+  static @Nullable Key rowOf(TableWrite write, Key kind, EarlyDeletes.Shards shards) {
+    byte[] entry = shards.ofKey(kind, write.origin()).get(kind.bytes());
     return entry == null
         ? write.rowKey()
         : rowKey(keyOf(write), (Document) Encoding.valueAt(entry, 0));

@@ -83,7 +83,8 @@ record Layer(
    * The fields of this write that a later patch does not replace. A change event replaces a column
    * whole, even an object.
    */
-  Layer underPatch(Layer later, boolean isEvent) { Document patch = later.document();
+  Layer underPatch(Layer later, boolean isEvent) {
+    Document patch = later.document();
     return isEvent
         ? keeping(name -> patch.getExactly(name) == Missing.ABSENT)
         : with(Patches.surviving(document(), patch), unchanged);
@@ -101,7 +102,8 @@ record Layer(
 
   /** This patch as if it had come with the columns that it awaits. */
   Layer inheriting(Document former) {
-    Document whole = Document.builder().addAll(only(former, unchanged::contains)).addAll(document()).build();
+    Document whole =
+        Document.builder().addAll(only(former, unchanged::contains)).addAll(document()).build();
     return with(sequence, 0).with(whole, lackedBy(whole));
   }
 

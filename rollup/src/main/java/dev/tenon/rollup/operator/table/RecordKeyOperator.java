@@ -95,7 +95,9 @@ public final class RecordKeyOperator implements Operator {
       return stored;
     }
     boolean mayHaveMoved = stored != null && mayHaveLeftUnnoticed(stored, spelled);
-    if (write.action() == TableWrite.Action.FORGET) { return stored != null && !mayHaveMoved && isSuperseded(stored, write) ? null : stored; }
+    if (write.action() == TableWrite.Action.FORGET) {
+      return stored != null && !mayHaveMoved && isSuperseded(stored, write) ? null : stored;
+    }
     if (mayHaveMoved) {
       forgetIn(requireNonNull(spelled), write, context);
     }
@@ -111,7 +113,10 @@ public final class RecordKeyOperator implements Operator {
       return null;
     }
     if (!order.readsEvents() && last != null && spelled.equals(last.rowKey())) {
-      forgetIn(spelled, write, context); } return next; }
+      forgetIn(spelled, write, context);
+    }
+    return next;
+  }
 
   /** The key's entry will go some day, and the key must not then mean the spelled row again. */
   private static void forgetIn(Key spelled, TableWrite write, Context context) {
@@ -120,7 +125,10 @@ public final class RecordKeyOperator implements Operator {
 
   /** Format 1, whose entries have no origin, did not tell a row that its record key had moved. */
   private boolean mayHaveLeftUnnoticed(RecordKeyEntry stored, @Nullable Key spelled) {
-    return !order.readsEvents() && spelled != null && !stored.sequence().origin().isRecord() && !spelled.equals(stored.rowKey());
+    return !order.readsEvents()
+        && spelled != null
+        && !stored.sequence().origin().isRecord()
+        && !spelled.equals(stored.rowKey());
   }
 
   private @Nullable RecordKeyEntry passRecord(

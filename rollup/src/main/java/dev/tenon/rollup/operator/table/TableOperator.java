@@ -1,13 +1,12 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.data.value.ArrayValue;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.TableWrite;
 import dev.tenon.rollup.data.row.TableWrite.Action;
+import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.Key;
 import dev.tenon.rollup.data.value.Missing;
 import dev.tenon.rollup.operator.Change;
@@ -209,7 +208,10 @@ public final class TableOperator implements Operator {
         Handovers.offer(
             write,
             row.compose(earlier),
-            earlier.stream().filter(Layer::awaitsColumns).reduce((older, newer) -> newer).orElse(null),
+            earlier.stream()
+                .filter(Layer::awaitsColumns)
+                .reduce((older, newer) -> newer)
+                .orElse(null),
             context);
       }
     }

@@ -1,7 +1,5 @@
 package dev.tenon.rollup.operator.table;
 
-import dev.tenon.rollup.data.value.ArrayValue;
-
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 import dev.tenon.rollup.data.error.Limits;
@@ -9,6 +7,7 @@ import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.row.Origin;
 import dev.tenon.rollup.data.row.SourcePosition;
 import dev.tenon.rollup.data.row.TableWrite;
+import dev.tenon.rollup.data.value.ArrayValue;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.Encoding;
 import dev.tenon.rollup.data.value.Key;
@@ -211,7 +210,8 @@ final class TableRow {
               || own.stream().noneMatch(layer -> WriteOrder.isReplay(sequence, layer.sequence())))
           && insert(write, place);
     }
-    boolean awaitsAsBefore = write.awaited() == 0 && !write.unchanged().isEmpty() && !own.isEmpty() && !order.patches();
+    boolean awaitsAsBefore =
+        write.awaited() == 0 && !write.unchanged().isEmpty() && !own.isEmpty() && !order.patches();
     Layer fresh =
         write.with(
             completed(sequence, own),
@@ -283,7 +283,8 @@ final class TableRow {
       // Awaited columns replace the others at once, so it does not matter when they come.
       return later.awaitsColumns() && !order.isOneSourceRow(earlier.recordKey(), later.recordKey())
           ? rest.keeping(name -> !later.unchanged().contains(name))
-          : rest; }
+          : rest;
+    }
     return order.isOneSourceRow(earlier.recordKey(), later.recordKey())
         ? earlier.underRow(later)
         : earlier;
@@ -310,7 +311,10 @@ final class TableRow {
   /** Gives the row that awaits the handover the columns that it had under its old key. */
   void inherit(long handover, Document former) {
     if (order.patches()) {
-      layers = layers.stream().map(layer -> layer.awaited() == handover ? layer.inheriting(former) : layer).toList();
+      layers =
+          layers.stream()
+              .map(layer -> layer.awaited() == handover ? layer.inheriting(former) : layer)
+              .toList();
       return;
     }
     Layer heir =
@@ -322,7 +326,7 @@ final class TableRow {
               .map(layer -> layer.awaited() == handover ? layer.with(layer.sequence(), 0) : layer)
               .toList();
       Layer oldest = layers.get(place);
-      
+
       insert(oldest.with(former, oldest.lackedBy(former)), place);
     }
   }

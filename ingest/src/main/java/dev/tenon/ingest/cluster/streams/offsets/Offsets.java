@@ -1,6 +1,5 @@
 package dev.tenon.ingest.cluster.streams.offsets;
 
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.ingest.source.kafka.KafkaBroker;
@@ -22,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
@@ -64,7 +64,9 @@ public record Offsets(Admin admin, KafkaBroker broker) {
     return committed(group, new ListConsumerGroupOffsetsOptions().requireStable(true));
   }
 
-  private Map<TopicPartition, Long> committed(String group, ListConsumerGroupOffsetsOptions options) { Map<TopicPartition, Long> offsets = new HashMap<>();
+  private Map<TopicPartition, Long> committed(
+      String group, ListConsumerGroupOffsetsOptions options) {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
     await(admin.listConsumerGroupOffsets(group, options).partitionsToOffsetAndMetadata())
         .forEach(
             (partition, committed) -> {
