@@ -2,9 +2,11 @@ package dev.tenon.rollup.state;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
+import dev.tenon.rollup.data.bytes.Prefetch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One shard's durable timers: a sorted bag of (i64 due time in µs, sized key). */
 public final class Timers {
@@ -21,12 +23,18 @@ public final class Timers {
         public int compare(Timer one, Timer other) {
           return one.dueMicros != other.dueMicros
               ? Long.compare(one.dueMicros, other.dueMicros)
-              : Arrays.compare(one.key, other.key);
+              : compareKeys(one.key, 0, one.key.length, other.key);
         }
 
         @Override
         public int compareLeading(byte[] array, int start, int end, Timer probe) {
-          return Long.compare(ByteReader.longAt(array, start), probe.dueMicros);
+          long dueMicros = ByteReader.longAt(array, start);
+          if (dueMicros != probe.dueMicros) {
+            return Long.compare(dueMicros, probe.dueMicros);
+          }
+          // All timers of a window are due together. A key whose size is one byte is compared here.
+          int size = start + Long.BYTES;
+          return array[size] < 0 ? 0 : compareKeys(array, size + 1, array[size], probe.key);
         }
       };
 
@@ -54,8 +62,25 @@ public final class Timers {
 
   private int changes;
 
+  /** The first in the bag, if it has been decoded. */
+  private @Nullable Timer first;
+
   public Timers(StateReader state) {
     entry = new BagEntry<>(state, EntryKind.TIMERS.key(), CODEC, ORDER);
+  }
+
+  /** As {@link Arrays#compare(byte[], byte[])}, which is slow to start on a few bytes. */
+  private static int compareKeys(byte[] array, int start, int length, byte[] other) {
+    int shared = Math.min(length, other.length);
+    int at = 0;
+    while (at + Long.BYTES <= shared
+        && ByteReader.longAt(array, start + at) == ByteReader.longAt(other, at)) {
+      at += Long.BYTES;
+    }
+    while (at < shared && array[start + at] == other[at]) {
+      at++;
+    }
+    return at < shared ? array[start + at] - other[at] : length - other.length;
   }
 
   public void add(Timer timer) {
@@ -64,16 +89,17 @@ public final class Timers {
   }
 
   public long nextDueMicros() {
-    return bag().isEmpty() ? NEVER : bag().first().dueMicros();
+    return bag().isEmpty() ? NEVER : first().dueMicros();
   }
 
   /** Removes the earliest timer, however often it was set. There must be one. */
   public Timer takeNext() {
-    Timer next = bag().first();
+    Timer next = first();
     do {
       bag().remove(next);
+      first = null;
       changes++;
-    } while (!bag().isEmpty() && ORDER.compare(bag().first(), next) == 0);
+    } while (!bag().isEmpty() && ORDER.compare(first(), next) == 0);
     return next;
   }
 
@@ -87,6 +113,14 @@ public final class Timers {
     entry.save(state);
   }
 
+  private Timer first() {
+    SortedBag<Timer> bag = bag();
+    if (first == null) {
+      first = bag.first();
+    }
+    return first;
+  }
+
   private SortedBag<Timer> bag() {
     fileAdded();
     return entry.bag();
@@ -94,6 +128,12 @@ public final class Timers {
 
   private void fileAdded() {
     if (!added.isEmpty()) {
+      long sum = 0;
+      for (Timer timer : added) {
+        sum += timer.key.length;
+      }
+      Prefetch.keep(sum);
+      first = null;
       added.sort(ORDER);
       added.forEach(entry.bag()::add);
       added.clear();

@@ -1,5 +1,6 @@
 package dev.tenon.ingest.node.loop;
 
+import dev.tenon.ingest.job.input.RunningInput;
 import dev.tenon.ingest.node.jobs.RunningJob;
 import dev.tenon.ingest.node.jobs.RunningJobs;
 import dev.tenon.rollup.plan.Plan;
@@ -15,6 +16,8 @@ final class CommitPace {
   static final long PROMPT_MILLIS = 10;
   private static final long CAUGHT_UP_MILLIS = 100;
   private static final long UPDATES_MILLIS = 250;
+  private static final long LAST_UPDATES_MILLIS = 50;
+  private static final long BACKLOG_RECORDS_PER_MILLI = 1_000;
   private static final long NEW_ROWS_MILLIS = 200;
   private static final long OUTPUT_BESIDE_CATCHING_UP_MILLIS = 500;
   private static final long BURST_MILLIS = 1_000;
@@ -34,7 +37,11 @@ final class CommitPace {
     } else if (catchingUp.isEmpty()) {
       return onlyWaitsInBurst(jobs) ? BURST_MILLIS : PROMPT_MILLIS;
     } else if (jobs.inOrder().stream().anyMatch(CommitPace::hasUpdatesWaiting)) {
-      return UPDATES_MILLIS;
+      return updatesMillis(
+          catchingUp.stream()
+              .flatMap(job -> job.inputs(RunningInput.class).stream())
+              .mapToLong(RunningInput::recordsToCome)
+              .sum());
     } else if (jobs.inOrder().stream().anyMatch(RunningJob::hasNewRowsToPublish)) {
       // New rows do not net out, so waiting saves nothing. Sending early keeps the outbox small.
       return NEW_ROWS_MILLIS;
@@ -54,6 +61,12 @@ final class CommitPace {
                 !hasUpdatesWaiting(job)
                     && !job.hasNewRowsToPublish()
                     && jobs.withUpstream(List.of(job)).stream().anyMatch(RunningJob::wantsMore));
+  }
+
+  /** Shorter near a backlog's end, since the last transaction is sent while nothing else works. */
+  static long updatesMillis(long backlogRecords) {
+    return Math.max(
+        LAST_UPDATES_MILLIS, Math.min(UPDATES_MILLIS, backlogRecords / BACKLOG_RECORDS_PER_MILLI));
   }
 
   /** A load that changes much of a large state would otherwise write all of it again and again. */

@@ -136,9 +136,9 @@ public final class ClientSettings {
   }
 
   Map<String, Object> publisher(String id) {
-    // A commit flushes, so lingering costs no latency.
+    // A commit flushes. But small records use up the SendThrottle before they fill a batch.
     Map<String, Object> properties =
-        producer(Map.of("linger.ms", 50, "batch.size", 256 << 10, "max.block.ms", 10_000));
+        producer(Map.of("linger.ms", 20, "batch.size", 256 << 10, "max.block.ms", 10_000));
     properties.put("transactional.id", id);
     return properties;
   }

@@ -15,7 +15,6 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
@@ -28,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * would refuse a key's last record, and so needs the one before.
  */
 final class Echo {
+  /** Of a record that it does not want. */
+  static final int NO_PLACE = -1;
+
   // What is known of each record that has landed.
   private static final int PARTITION = 0;
   private static final int OFFSET = 1;
@@ -105,22 +107,17 @@ final class Echo {
     return topicId;
   }
 
-  /** Takes the transaction's next record, and returns the callback to send it with. */
-  Callback add(Outgoing record, Callback receipt) {
+  /** Takes the transaction's next record, and returns the place to {@link #land} it at. */
+  int add(Outgoing record) {
     if (latest == null || !record.topic().equals(table.topic())) {
-      return receipt;
+      return NO_PLACE;
     }
     int place = sent++;
     latest.add(record);
     if (!reserve(latest.heapBytes() + 2L * WIDTH * Long.BYTES * sent)) {
       release();
     }
-    return (metadata, failure) -> {
-      receipt.onCompletion(metadata, failure);
-      if (failure == null) {
-        land(place, metadata);
-      }
-    };
+    return place;
   }
 
   private boolean reserve(long bytes) {
@@ -141,7 +138,7 @@ final class Echo {
     takenBytes = 0;
   }
 
-  private void land(int place, RecordMetadata at) {
+  void land(int place, RecordMetadata at) {
     if (place * WIDTH >= landings.length) {
       landings = Arrays.copyOf(landings, 2 * (place + 1) * WIDTH);
     }

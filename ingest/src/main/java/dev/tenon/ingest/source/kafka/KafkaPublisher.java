@@ -25,7 +25,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -202,8 +201,8 @@ final class KafkaPublisher implements Publisher {
         topicIds.put(record.topic(), cluster.topicId(record.topic()).join());
       }
       lastTopic = record.topic();
-      Callback receipt = receipts.of(place);
-      pacer.send(current, record, echo == null ? receipt : echo.add(record, receipt));
+      int echoPlace = echo == null ? Echo.NO_PLACE : echo.add(record);
+      pacer.send(current, record, receipts.of(place, echo, echoPlace));
       // Again and again, since the table may only now have fetched the earlier records.
       if (echo != null && (place + 1) % LEAST_RECORDS_WORTH_AN_ECHO == 0) {
         pool.awaitEcho(echo, true);

@@ -24,11 +24,14 @@ final class SendResults {
   private @Nullable String refusalWording;
   private @Nullable Exception failure;
 
-  /** For the record at this place in the transaction. */
-  Callback of(int place) {
+  /** For the record at this place in the transaction, which the echo has at that one, if at all. */
+  Callback of(int place, @Nullable Echo echo, int echoPlace) {
     return (metadata, exception) -> {
       if (exception == null) {
         landed(metadata);
+        if (echo != null && echoPlace != Echo.NO_PLACE) {
+          echo.land(echoPlace, metadata);
+        }
       } else {
         failed(place, metadata.topic(), exception);
       }

@@ -18,8 +18,10 @@ class EchoTest {
   private Echo echoOf(int records, int bytesEach) {
     Echo echo = new Echo(Feed.of("t"), any -> true, "id", memory.echoBytes());
     for (int i = 0; i < records; i++) {
-      echo.add(new Outgoing("t", ("k" + i).getBytes(UTF_8), new byte[bytesEach]), (at, e) -> {})
-          .onCompletion(new RecordMetadata(new TopicPartition("t", 0), i, 0, 0, 0, 0), null);
+      int place = echo.add(new Outgoing("t", ("k" + i).getBytes(UTF_8), new byte[bytesEach]));
+      if (place != Echo.NO_PLACE) {
+        echo.land(place, new RecordMetadata(new TopicPartition("t", 0), i, 0, 0, 0, 0));
+      }
     }
     return echo;
   }

@@ -69,7 +69,7 @@ final class AccessPaths {
 
   private boolean means(FieldName name, String column) {
     return name.matches(column)
-        && source.definition().columns().find(name.toString()).orElse(column).equals(column);
+        && source.columns().find(name.toString()).orElse(column).equals(column);
   }
 
   /** An index on {@code level} also has every row in which {@code "level"} has a value. */

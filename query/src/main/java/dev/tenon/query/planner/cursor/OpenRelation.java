@@ -21,16 +21,16 @@ public sealed interface OpenRelation {
   @Nullable Definition definition();
 
   /** A table or a collection. */
-  record Stored(Definition definition, Relation relation, List<IndexDefinition> indexes)
+  record Stored(
+      Definition definition, Relation relation, List<IndexDefinition> indexes, Columns columns)
       implements OpenRelation {
-    @Override
-    public RelationName name() {
-      return definition.name();
+    public Stored(Definition definition, Relation relation, List<IndexDefinition> indexes) {
+      this(definition, relation, indexes, definition.columns());
     }
 
     @Override
-    public Columns columns() {
-      return definition.columns();
+    public RelationName name() {
+      return definition.name();
     }
   }
 
