@@ -13,6 +13,7 @@ import dev.tenon.query.testing.TestDatabase;
 import dev.tenon.rollup.api.Engine;
 import dev.tenon.rollup.api.JobStatus;
 import dev.tenon.rollup.api.Relation;
+import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.data.row.DocumentRow;
 import dev.tenon.rollup.data.value.Document;
 import dev.tenon.rollup.data.value.IntValue;
@@ -71,7 +72,8 @@ class ClusterLimitsIT {
             2,
             folder.resolve(name),
             (usual, crashes) ->
-                new NodeOptions(1, LIMIT_BYTES, Long.MAX_VALUE, clocks.apply(crashes)));
+                new NodeOptions(1, LIMIT_BYTES, Long.MAX_VALUE, clocks.apply(crashes))
+                    .with(new Quota(4_096, 512 << 10)));
   }
 
   @Test
@@ -101,6 +103,26 @@ class ClusterLimitsIT {
     sendToAll(9_999, id -> null);
     cluster.settle(engine());
     assertThat(keysOf("c")).containsExactly(Key.of(new IntValue(9_999)));
+  }
+
+  @Test
+  void aFanOutThatDoesNotFitStops() {
+    start("fanout", crashes -> InstantSource.system());
+    cluster.run(
+        "CREATE TABLE p WITH (PARTITIONS=1); CREATE TABLE t WITH (PARTITIONS=2); CREATE COLLECTION j AS SELECT t._key id, p.name FROM t JOIN p ON t.p = p._key",
+        dice);
+    sendToAll(2_000, id -> "{'p':'big'}");
+    cluster.settle(engine());
+
+    cluster.send(List.of(sent("p", 0, "big", "{'name':'" + "x".repeat(50_000) + "'}", Map.of())));
+    awaitPause("j");
+    sendToAll(1, id -> null);
+    database().awaitDeletes("t").join();
+
+    assertThat(keysOf("t")).hasSize(1_999);
+    assertThat(status("j").rows()).isLessThan(1_000);
+    cluster.run("DROP COLLECTION j", dice);
+    cluster.settle(engine());
   }
 
   private void sendToAll(int rows, IntFunction<String> value) {
