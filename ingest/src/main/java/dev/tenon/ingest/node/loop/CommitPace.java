@@ -32,10 +32,8 @@ final class CommitPace {
         jobs.inOrder().stream()
             .filter(job -> job.unflushedBytes() > 0)
             .anyMatch(job -> Collections.disjoint(jobs.withUpstream(List.of(job)), catchingUp));
-    if (catchingUp.isEmpty() && !liveOutputWaits) {
-      return CAUGHT_UP_MILLIS;
-    } else if (catchingUp.isEmpty()) {
-      return onlyWaitsInBurst(jobs) ? BURST_MILLIS : PROMPT_MILLIS;
+    if (catchingUp.isEmpty()) {
+      return liveOutputWaits ? liveOutputMillis(jobs) : CAUGHT_UP_MILLIS;
     } else if (jobs.inOrder().stream().anyMatch(CommitPace::hasUpdatesWaiting)) {
       return updatesMillis(
           catchingUp.stream()
@@ -47,6 +45,16 @@ final class CommitPace {
       return NEW_ROWS_MILLIS;
     }
     return liveOutputWaits ? OUTPUT_BESIDE_CATCHING_UP_MILLIS : catchingUpMillis(dirtyBytes);
+  }
+
+  private static long liveOutputMillis(RunningJobs jobs) {
+    if (!onlyWaitsInBurst(jobs)) {
+      return PROMPT_MILLIS;
+    }
+    // What is queued already, such as a dead letter, cannot net out.
+    boolean queuedOutputWaits =
+        jobs.inOrder().stream().anyMatch(job -> job.outbox().awaitsCommit());
+    return queuedOutputWaits ? CAUGHT_UP_MILLIS : BURST_MILLIS;
   }
 
   /**

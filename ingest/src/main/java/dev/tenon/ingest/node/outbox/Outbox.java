@@ -191,6 +191,11 @@ public final class Outbox implements RecordSink {
     };
   }
 
+  /** Whether it has messages that cannot be published before the next commit. */
+  public boolean awaitsCommit() {
+    return queue.tail() > durableEnd || removals != durableRemovals;
+  }
+
   public long durableEnd() {
     return durableEnd;
   }
