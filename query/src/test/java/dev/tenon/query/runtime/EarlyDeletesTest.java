@@ -114,6 +114,31 @@ class EarlyDeletesTest {
   }
 
   @Test
+  void rowsThatBypassedTheRecordKeysAreDeletedEarlyAndMayComeBack() {
+    paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', PARTITIONS=1)");
+    // The first rows reach every shard of the record keys, which opens the bypass.
+    for (IntStream ids : List.of(IntStream.range(10, 400), IntStream.of(1, 2, 3))) {
+      ids.forEach(id -> paused.send("t0", "" + id, "{'id':" + id + "}"));
+      paused.catchUp("t0");
+    }
+    fillMemory();
+    paused.send("t0", "1", null);
+    paused.send("t0", "2", null);
+    paused.send("t0", "2", "{'id':2}");
+    paused.send("t0", "3", "{'id':4}");
+    paused.send("t0", "3", null);
+    paused.database().awaitDeletes("t0").join();
+    assertThat(paused.row("t0", 1)).isNull();
+    assertThat(paused.row("t0", 2)).isNull();
+
+    paused.restart();
+    paused.run("DROP TABLE ballast");
+
+    assertThat(paused.rows("SELECT id FROM t0 WHERE id < 10 ORDER BY id"))
+        .containsExactly("2", "3");
+  }
+
+  @Test
   void aTombstoneFindsTheRowThatAWaitingRecordGaveItsKey() {
     paused.run("CREATE TABLE t0 WITH (PRIMARY_KEY='id', PARTITIONS=1)");
     IntStream.of(1, 2, 3).forEach(id -> paused.send("t0", "k" + id, "{'id':" + id + "}"));

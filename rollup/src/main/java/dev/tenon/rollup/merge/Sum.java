@@ -25,7 +25,6 @@ import java.math.MathContext;
  * NaN counts as one infinity of each sign.
  */
 final class Sum implements Accumulator.Reversible {
-
   private final boolean averages;
   private final RunningSum total = new RunningSum();
   private long count;

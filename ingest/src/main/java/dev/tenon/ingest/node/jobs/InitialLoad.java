@@ -21,9 +21,8 @@ import java.util.stream.IntStream;
 
 /** Feeds a job the rows that its tables and collections already hold, a slice at a time. */
 final class InitialLoad {
-
   private static final int ROWS_PER_TASK = 4_096;
-  private static final int POSTINGS_PER_ROW = 4;
+  private static final int QUOTAS_PER_INDEX_TURN = 4;
 
   /** A table with no more than this left to read is as good as caught up. */
   private static final long RECORDS_NOT_WORTH_A_WAIT = 20_000;
@@ -92,7 +91,7 @@ final class InitialLoad {
    */
   private Quota sliceOf(Quota quota) {
     boolean hasFewPages = isIndex && pipeline.stage(0).space().entries() < 2 * quota.rows();
-    return hasFewPages ? new Quota(POSTINGS_PER_ROW * quota.rows(), quota.bytes()) : quota;
+    return hasFewPages ? new Quota(QUOTAS_PER_INDEX_TURN * quota.rows(), quota.bytes()) : quota;
   }
 
   private List<RelationInput> nextGroup() {

@@ -82,7 +82,8 @@ public final class ClientSettings {
   private Map<String, Object> consumer(int fetchWaitMillis) {
     Map<String, Object> tuning =
         Map.of(
-            "max.poll.records", 1_000,
+            "max.poll.records",
+            1_000,
             // Partitions take turns of this size.
             "max.partition.fetch.bytes",
             1 << 20,

@@ -36,7 +36,6 @@ import java.util.stream.Stream;
  * </pre>
  */
 final class GroupJoinMerge {
-
   private static final Expression NULL = new Expression.Constant(Missing.NULL);
 
   /** A group shows an integer key as text unless a row spells it otherwise. */

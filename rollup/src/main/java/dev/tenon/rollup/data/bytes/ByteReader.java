@@ -4,6 +4,9 @@ import java.util.Arrays;
 
 /** Reads back what a {@link ByteWriter} wrote. It trusts its bytes: check a checksum first. */
 public final class ByteReader {
+  /** The high bit of each of a word's bytes. */
+  public static final long HIGH_BITS = 0x8080808080808080L;
+
   private final byte[] array;
   private final int end;
   private int position;

@@ -1,5 +1,7 @@
 package dev.tenon.rollup.data.bytes;
 
+import static dev.tenon.rollup.data.bytes.ByteReader.HIGH_BITS;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -12,7 +14,6 @@ public final class ByteWriter {
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private static final long HIGH_BITS = 0x8080808080808080L;
   private static final int LARGEST_ARRAY_KEPT = 64 << 10;
 
   /** From this size on, unused room matters more to the heap than copying does to the time. */

@@ -1,5 +1,6 @@
 package dev.tenon.rollup.data.json;
 
+import static dev.tenon.rollup.data.bytes.ByteReader.HIGH_BITS;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tenon.rollup.data.bytes.ByteReader;
@@ -19,7 +20,6 @@ final class JsonScanner {
   static final int END = -1;
 
   private static final long ONES = 0x0101010101010101L;
-  private static final long HIGH_BITS = 0x8080808080808080L;
   private static final int PLAIN_RUN_BYTES = 128;
   private static final int REPLACEMENT_CHARACTER = 0xFFFD;
 

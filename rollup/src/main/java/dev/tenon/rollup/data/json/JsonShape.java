@@ -54,7 +54,6 @@ final class JsonShape {
     List<RepeatedValues.@Nullable Repeat> repeats = new ArrayList<>();
     for (Fields field = object.fields(); field.next(); ) {
       PackedBytes lead = takeLead(in, fields.isEmpty() ? '{' : ',');
-
       int start = in.position();
       JsonShape inner = null;
       if (level < MOST_LEVELS && field.value() instanceof Document nested && !nested.isEmpty()) {

@@ -90,7 +90,7 @@ public record Origin(int input, int generation, int partition, long offset, int 
   private static int endOf(byte[] array, int start) {
     if (array[start] % 2 == 0 && start + Long.BYTES <= array.length) {
       // Most are three varints within eight bytes. Each ends in a byte without its high bit.
-      long ends = ~ByteReader.longAt(array, start) & 0x8080808080808080L;
+      long ends = ~ByteReader.longAt(array, start) & ByteReader.HIGH_BITS;
       ends &= ends - 1;
       ends &= ends - 1;
       if (ends != 0) {

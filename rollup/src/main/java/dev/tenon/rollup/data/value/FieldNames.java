@@ -79,8 +79,8 @@ public final class FieldNames {
   public boolean pack(Document document, ByteWriter out) {
     boolean knowsAll = true;
     int number = UNKNOWN;
-    for (Fields field = document.fields();
-        field.next(); ) { // Names were mostly numbered in the order in which rows have them.
+    for (Fields field = document.fields(); field.next(); ) {
+      // Names were mostly numbered in the order in which rows have them.
       number = numberOf(field, number + 1);
       pack(number, field.array, field.nameStart, field.valueStart, field.fieldEnd, out);
       knowsAll &= number != UNKNOWN;

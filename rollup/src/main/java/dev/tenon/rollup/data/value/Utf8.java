@@ -1,12 +1,12 @@
 package dev.tenon.rollup.data.value;
 
+import static dev.tenon.rollup.data.bytes.ByteReader.HIGH_BITS;
+
 import dev.tenon.rollup.data.bytes.ByteReader;
 import dev.tenon.rollup.data.bytes.ByteWriter;
 
 /** Strict UTF-8: no overlong forms, no surrogates, nothing above U+10FFFF. */
 public final class Utf8 {
-  private static final long HIGH_BITS = 0x8080808080808080L;
-
   private Utf8() {}
 
   /** Writes a code point that is no surrogate. */
