@@ -152,6 +152,11 @@ public final class Pipeline {
     return flow.workAroundFanOuts(parallel, nowMicros);
   }
 
+  /** As {@link Dataflow#hasRoomForDeletes}. */
+  public boolean hasRoomForDeletes() {
+    return flow.hasRoomForDeletes();
+  }
+
   /** As {@link Dataflow#mayHoldDeletes}. */
   public boolean mayHoldDeletes() {
     return flow.mayHoldDeletes();

@@ -29,10 +29,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
@@ -106,6 +108,51 @@ class ClusterLimitsIT {
   }
 
   @Test
+  void deletesAreReadAgainIfThePauseHasLiftedUnseen() {
+    // The clock holds the scout, which has passed the deletes, until their rows have filled memory.
+    AtomicReference<CompletableFuture<Void>> hold = new AtomicReference<>();
+    start(
+        "unseen",
+        crashes ->
+            () -> {
+              if (hold.get() != null
+                  && isIn(frame -> frame.getClassName().endsWith("DeleteScouts"))) {
+                hold.getAndSet(null).join();
+              }
+              return Instant.now();
+            });
+    cluster.run(
+        "CREATE TABLE t WITH (PARTITIONS=2); CREATE TABLE ballast WITH (PARTITIONS=1)", dice);
+    cluster.settle(engine());
+    fillBallast();
+    sendToAll(4_000, id -> "{'padding':'" + "x".repeat(4_000) + "'}");
+    sendToAll(3_999, id -> null);
+    List.of("t", "ballast").forEach(table -> database().awaitDeletes(table).join());
+
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    try {
+      hold.set(release);
+      cluster.send(List.of(sent("t", 0, "later", "{}", Map.of())));
+      await().atMost(PATIENCE).until(() -> hold.get() == null);
+      cluster.run("DROP TABLE ballast", dice);
+      await().atMost(PATIENCE).until(() -> status("t").rows() > 0);
+      awaitPause("t");
+    } finally {
+      release.complete(null);
+    }
+
+    cluster.settle(engine());
+    assertThat(keysOf("t")).hasSize(2);
+  }
+
+  private void fillBallast() {
+    String part = "{'padding':'" + "x".repeat(LIMIT_BYTES / 16) + "'}";
+    IntStream.range(0, 20)
+        .forEach(key -> cluster.send(List.of(sent("ballast", 0, "" + key, part, Map.of()))));
+    awaitPause("ballast");
+  }
+
+  @Test
   void aFanOutThatDoesNotFitStops() {
     start("fanout", crashes -> InstantSource.system());
     cluster.run(
@@ -147,10 +194,7 @@ class ClusterLimitsIT {
       cluster.run("CREATE TABLE ballast WITH (PARTITIONS=1)", dice);
       send(tables, free);
       cluster.settle(engine());
-      String half = "{'padding':'" + "x".repeat(LIMIT_BYTES / 16) + "'}";
-      IntStream.range(0, 20)
-          .forEach(key -> cluster.send(List.of(sent("ballast", 0, "" + key, half, Map.of()))));
-      awaitPause("ballast");
+      fillBallast();
 
       send(tables, free);
       tables.forEach(
@@ -195,7 +239,7 @@ class ClusterLimitsIT {
         "crashes",
         crashes ->
             () -> {
-              if (isFatal.get() && isMerging()) {
+              if (isFatal.get() && isIn(frame -> frame.getMethodName().equals("process"))) {
                 crashes.noteCrash();
                 crashed.set(crashes);
                 isFatal.set(false);
@@ -240,9 +284,8 @@ class ClusterLimitsIT {
     assertThat(keysOf("t")).hasSize(2);
   }
 
-  private static boolean isMerging() {
-    return StackWalker.getInstance()
-        .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("process")));
+  private static boolean isIn(Predicate<StackWalker.StackFrame> caller) {
+    return StackWalker.getInstance().walk(frames -> frames.anyMatch(caller));
   }
 
   private static Subject.Source.Sent sent(

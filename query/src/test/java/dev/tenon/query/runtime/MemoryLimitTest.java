@@ -192,6 +192,31 @@ class MemoryLimitTest {
     db.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "may still hold deleted rows. j has changes");
   }
 
+  @Test
+  void theUpdatesThatADeleteMakesDoNotPileUpBehindALaterFanOut() {
+    db.run(
+        "CREATE TABLE o; CREATE TABLE p; CREATE TABLE c; CREATE COLLECTION j AS SELECT c._key id, o.note, p.name FROM c LEFT JOIN o ON c.o = o._key LEFT JOIN p ON c.p = p._key");
+    db.send("o", "all", "{'note':'" + "x".repeat(500) + "'}");
+    IntStream.range(0, 2_000).forEach(i -> db.send("c", "c" + i, "{'o':'all','p':'big'}"));
+    db.catchUp("j");
+    db.send("p", "big", "{'name':'" + PADDING + "'}");
+    awaitStuck("j");
+    long bytes = committedBytesOf("j");
+
+    db.send("o", "all", null);
+    db.assertRefused("VACUUM", ErrorCode.NOT_FRESH, "j has changes");
+    assertThat(committedBytesOf("j") - bytes)
+        .as("the backlog, which is on the heap too")
+        .isLessThan(400_000);
+
+    db.run("DROP COLLECTION j");
+  }
+
+  private long committedBytesOf(String name) {
+    db.engine().progress().checkpoint(TestDatabase.PATIENCE).join();
+    return db.status(name).stateBytes();
+  }
+
   private void awaitStuck(String join) {
     await()
         .untilAsserted(

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -57,6 +58,10 @@ final class Backlog {
 
   boolean hasAny(Predicate<KeyChanges> test) {
     return groups.stream().anyMatch(test);
+  }
+
+  long sum(ToLongFunction<KeyChanges> figure) {
+    return groups.stream().mapToLong(figure).sum();
   }
 
   void add(KeyChanges group) {

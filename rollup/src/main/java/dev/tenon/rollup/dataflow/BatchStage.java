@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * both halves of a row's move are in one slice, whatever else the batch sets off.
  */
 final class BatchStage extends Stage implements Dispatch.Receiver {
+  private static final int MOST_HELD_SLICES = 2;
+
   /** One for each shard. */
   private final List<Backlog> backlogs;
 
@@ -134,6 +136,13 @@ final class BatchStage extends Stage implements Dispatch.Receiver {
             way.accept(
                 backlogs.get(busy[i]),
                 group -> shards.get(busy[i]).apply(group, nowMicros, dispatch)));
+  }
+
+  /** Whether so much has piled up behind its stuck keys that earlier stages must send no more. */
+  boolean isCrowded() {
+    long bytes =
+        backlogs.stream().mapToLong(backlog -> backlog.sum(stuckKeys::bytesFromEarlierStage)).sum();
+    return bytes / MOST_HELD_SLICES > budget().quota().bytes();
   }
 
   boolean mayHoldDeletes() {

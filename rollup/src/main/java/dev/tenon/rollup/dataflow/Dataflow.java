@@ -156,12 +156,15 @@ public final class Dataflow {
 
   /**
    * For a collection whose fan-out may not go on: does a slice of what can pass it, deletes above
-   * all, and returns whether there was any. If not, it may be fed more deletes.
+   * all, and returns whether there was any.
    */
   public boolean workAroundFanOuts(Parallel parallel, long nowMicros) {
     for (int i = stages.size() - 1; i >= 0; i--) {
-      if (((BatchStage) stages.get(i)).workAroundStuckKeys(parallel, nowMicros)) {
+      BatchStage stage = (BatchStage) stages.get(i);
+      if (stage.workAroundStuckKeys(parallel, nowMicros)) {
         return true;
+      } else if (stage.isCrowded()) {
+        break;
       }
     }
     // A retracted row waits for its replacement until the batch ends, which this one does not.
@@ -172,6 +175,14 @@ public final class Dataflow {
       root.fireTimers(parallel, nowMicros);
     }
     return hasRetractedRows;
+  }
+
+  /**
+   * Whether a collection whose fan-out may not go on can be fed more deletes. An outer join turns
+   * them into updates, which wait on the heap if a later join is stuck.
+   */
+  public boolean hasRoomForDeletes() {
+    return stages.stream().noneMatch(stage -> ((BatchStage) stage).isCrowded());
   }
 
   /** Whether a collection's unfinished work may include a delete, or the effect of one. */

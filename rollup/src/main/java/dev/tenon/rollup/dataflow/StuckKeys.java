@@ -3,6 +3,7 @@ package dev.tenon.rollup.dataflow;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.rollup.operator.Change;
+import dev.tenon.rollup.operator.Slice;
 import dev.tenon.rollup.operator.join.JoinOperator;
 import dev.tenon.rollup.plan.Exchange;
 import dev.tenon.rollup.plan.Plan;
@@ -81,6 +82,14 @@ final class StuckKeys {
         && next != null
         && next.side() == retraction.side()
         && next.before() == null;
+  }
+
+  /** The heap that its changes from an earlier stage take. */
+  long bytesFromEarlierStage(KeyChanges group) {
+    return group.changes().stream()
+        .filter(it -> !isDirect[it.side()])
+        .mapToLong(it -> Slice.heapBytes(it.before()) + Slice.heapBytes(it.after()))
+        .sum();
   }
 
   /** Whether any of the changes is a delete, or could have been caused by one. */

@@ -40,7 +40,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class DeleteScouts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DeleteScouts.class);
-  private static final long REST_MILLIS = 100;
+  private static final long REST_MILLIS = 500;
   private static final Duration MERGE_PATIENCE = Duration.ofMinutes(1);
 
   private final Applications applications;
@@ -100,15 +100,17 @@ public final class DeleteScouts implements AutoCloseable {
       scout.open();
       while (isWanted(table)) {
         List<Topics.Outgoing> evictions = new ArrayList<>();
-        if (!step(scout, table, new RepartitionWriter(repartition, evictions::add))) {
-          var unused = wakeUps.tryAcquire(REST_MILLIS, TimeUnit.MILLISECONDS);
-        } else if (evictions.isEmpty() || positionsOf(table, catalog).equals(start)) {
+        boolean hasRead = step(scout, table, new RepartitionWriter(repartition, evictions::add));
+        if (!positionsOf(table, catalog).equals(start)) {
+          // A node has read on. The records were judged by another state than they will meet, and
+          // the deletes that found no row may have one now.
+          return;
+        } else if (hasRead) {
           topics.send(evictions);
           scout.settle();
           applications.noteScouted(table.id(), scout.input().subscription(false).positions());
         } else {
-          // A node has read on, so the state was not that which the waiting records will meet.
-          return;
+          var unused = wakeUps.tryAcquire(REST_MILLIS, TimeUnit.MILLISECONDS);
         }
       }
     } catch (InterruptedException stopping) {

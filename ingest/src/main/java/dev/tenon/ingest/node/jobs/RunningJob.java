@@ -285,7 +285,9 @@ public final class RunningJob {
       worked |= reads && !job.paused() && sources.step(intake);
       worked |= mayRead && pause.readDeletes(intake, pipeline);
     } else if (isStuckInFanOut()) {
-      worked = pipeline.workAroundFanOuts(runtime.nowMicros()) || inbox.feedDeletes(quota);
+      worked =
+          pipeline.workAroundFanOuts(runtime.nowMicros())
+              || (pipeline.hasRoomForDeletes() && inbox.feedDeletes(quota));
     }
     worked |= drain();
     if (pipeline.fireTimers(runtime.nowMicros())) {

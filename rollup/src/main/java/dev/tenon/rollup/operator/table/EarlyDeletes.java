@@ -149,8 +149,7 @@ public final class EarlyDeletes {
 
   private @Nullable TableWrite ofEvent(
       TableWrite write, @Nullable Key recordKey, @Nullable RecordKeyEntry last) {
-    boolean endsSourceRow =
-        write.isTombstone() || write.event().position().operation() == Operation.DELETE;
+    boolean endsSourceRow = endsSourceRow(write);
     if (write.event().handover() != 0 || (!endsSourceRow && mayMoveRow(write, last))) {
       followMove(write, recordKey, recordKey == null ? null : rowLeftBy(write, recordKey, last));
       noteMove(write, recordKey, last);
@@ -165,11 +164,15 @@ public final class EarlyDeletes {
     return evict(write, rowLeftBy(write, recordKey, last), recordKey);
   }
 
+  private static boolean endsSourceRow(TableWrite write) {
+    return write.isTombstone() || write.event().position().operation() == Operation.DELETE;
+  }
+
   /** The row that an event deletes, or takes to another key. */
   private @Nullable Key rowLeftBy(TableWrite write, Key recordKey, @Nullable RecordKeyEntry last) {
     ChangeEventRouter router = new ChangeEventRouter(rules, order, new Truncations(order));
     StateReader shard = shards.ofKey(recordKey, write.origin());
-    return write.isTombstone() || write.event().position().operation() == Operation.DELETE
+    return endsSourceRow(write)
         ? router.rowDeletedBy(write, last, shard)
         : router.rowLeftBy(write, last, shard);
   }
