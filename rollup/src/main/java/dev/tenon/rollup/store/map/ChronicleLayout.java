@@ -76,7 +76,6 @@ final class ChronicleLayout {
    * they share the kernel's page of zeros, and replacing that one by one would interrupt all cores.
    */
   void claimPages() {
-
     var unused = Linux.releaseMemory(firstSegment, firstTier(segments.length), PAGE_BYTES);
     for (int segment = 0; segment < segments.length; segment++) {
       long tier = firstTier(segment);

@@ -1,9 +1,9 @@
 package dev.tenon.rollup.store.map;
 
 /**
- * Chooses the capacity that a full map grows to. Room for bytes costs only addresses, and room for
- * entries only its index. Growing copies every entry, so a map that knows its inputs' backlog makes
- * room for all of it.
+ * Chooses the capacity that a full map grows to. Room for bytes costs little but addresses, and
+ * room for entries only its index. Growing copies every entry, so a map that knows its inputs'
+ * backlog makes room for all of it.
  */
 final class GrowthPolicy {
   /** From this size on, a map grows by a smaller factor. */
@@ -18,6 +18,14 @@ final class GrowthPolicy {
   private static final long WASTE_ALLOWED_BYTES = 2 << 20;
 
   private static final int INDEX_BYTES_PER_ENTRY = 16;
+
+  /**
+   * Limits the room for bytes that a backlog asks for: this, or so many times the map's size. Each
+   * segment of that room takes a few pages, and the kernel may refuse a vast reservation.
+   */
+  private static final long ROOM_ALLOWED_BYTES = 256 << 20;
+
+  private static final int ROOM_ALLOWED_PER_BYTE = 16;
 
   /** Shards are filled unevenly. */
   private static final double MARGIN = 1.125;
@@ -39,9 +47,15 @@ final class GrowthPolicy {
     boolean onlyRowsGrow = 2 * held.entries() <= capacity.entries();
     long leastEntries =
         onlyRowsGrow || (isLarge && entriesToCome > 0) ? usual.entries() / 2 : usual.entries();
-    long affordable = Math.max(WASTE_ALLOWED_BYTES, held.bytes() / 2) / INDEX_BYTES_PER_ENTRY;
-    long expected = (long) (MARGIN * Math.min(affordable, held.entries() + entriesToCome));
+    long expected =
+        (long) (MARGIN * Math.min(affordableEntries(held), held.entries() + entriesToCome));
     return new MapSize(leastEntries, usual.bytes())
         .atLeast(new MapSize(expected, ROW_GROWTH * expected * held.meanBytes()));
+  }
+
+  private static long affordableEntries(MapSize held) {
+    long indexBytes = Math.max(WASTE_ALLOWED_BYTES, held.bytes() / 2);
+    long roomBytes = Math.max(ROOM_ALLOWED_BYTES, ROOM_ALLOWED_PER_BYTE * held.bytes());
+    return Math.min(indexBytes / INDEX_BYTES_PER_ENTRY, roomBytes / ROW_GROWTH / held.meanBytes());
   }
 }

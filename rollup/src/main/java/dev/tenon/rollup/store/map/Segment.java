@@ -55,7 +55,6 @@ final class Segment {
       int chunkBits,
       long mostEntries,
       UsedChunks used) {
-
     this.table = table;
     this.header = header;
     this.tier = tier;

@@ -31,6 +31,14 @@ class GrowthPolicyTest {
   }
 
   @Test
+  void aWrongForecastOfLargeRowsReservesLittle() {
+    long endless = 1L << 40;
+
+    assertThat(afterFilling(new MapSize(40, 40 * 16_000), endless).bytes()).isLessThan(300L << 20);
+    assertThat(afterFilling(new MapSize(1 << 16, 1 << 30), endless).bytes()).isLessThan(20L << 30);
+  }
+
+  @Test
   void aFewEntriesSayNothingAboutTheBacklog() {
     MapSize few = new MapSize(20, 6_000);
 
