@@ -19,6 +19,9 @@ final class Compactor {
   private static final int LOG_BYTES_PER_STATE_BYTE = 2;
   private static final int MOST_LOG_FILES = 32;
 
+  /** The logs are outrunning a snapshot once they are this much larger than makes one due. */
+  private static final double OVERDUE = 1.5;
+
   private final DataFolder folder;
   private final CommitLog log;
   private final Spaces spaces;
@@ -61,9 +64,11 @@ final class Compactor {
     return room.isMuchDead(SMALLEST_LOG_BYTES);
   }
 
-  /** Whether somebody waits for a snapshot, or the disk is running out. */
+  /** Whether somebody waits for a snapshot, the disk is running out, or the logs outrun it. */
   boolean isUrgent() {
-    return requestedCommit.get() > folder.compactedCommit() || room.needsSnapshot();
+    return requestedCommit.get() > folder.compactedCommit()
+        || room.isLow()
+        || log.bytes() > OVERDUE * dueLogBytes();
   }
 
   boolean awaitsCommit() {
@@ -106,12 +111,15 @@ final class Compactor {
 
   private boolean isDue() {
     long requested = requestedCommit.get();
-    long logBytes = log.bytes();
+
     return (requested > folder.snapshotCommit() && log.holds(requested))
         || log.files() > MOST_LOG_FILES
         || room.needsSnapshot()
-        || (logBytes > SMALLEST_LOG_BYTES
-            && logBytes > LOG_BYTES_PER_STATE_BYTE * spaces.sum(Space::bytes));
+        || log.bytes() > dueLogBytes();
+  }
+
+  private long dueLogBytes() {
+    return Math.max(SMALLEST_LOG_BYTES, LOG_BYTES_PER_STATE_BYTE * spaces.sum(Space::bytes));
   }
 
   private boolean advance(SnapshotWriter writer) {

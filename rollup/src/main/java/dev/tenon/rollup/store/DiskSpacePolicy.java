@@ -35,7 +35,16 @@ record DiskSpacePolicy(DataFolder folder, Spaces spaces) {
     long free = folder.freeBytes();
     long shortfall = neededBytes(free) - free;
     boolean isWorthIt = dead > live / 4 || (shortfall > 0 && dead > shortfall + live / 32);
-    return isWorthIt && dead > SMALL_COMMIT_BYTES && free > live && free / 2 < neededBytes(free);
+    return isWorthIt && dead > SMALL_COMMIT_BYTES && free > live && isLow(free);
+  }
+
+  /** Whether less is free than twice what the next commit and a snapshot need. */
+  boolean isLow() {
+    return isLow(folder.freeBytes());
+  }
+
+  private boolean isLow(long free) {
+    return free / 2 < neededBytes(free);
   }
 
   /** Whether a third of the files or more is dead, and there is room for a snapshot. */

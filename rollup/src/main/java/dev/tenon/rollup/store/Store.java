@@ -255,7 +255,9 @@ public final class Store implements AutoCloseable {
     return durability != null && isLoaded() && durability.compactor().step();
   }
 
-  /** Whether somebody waits for {@link #maintain}, or the disk is running out. */
+  /**
+   * Whether somebody waits for {@link #maintain}, the disk is running out, or the logs outrun it.
+   */
   public boolean isMaintenanceUrgent() {
     return durability != null && durability.compactor().isUrgent();
   }

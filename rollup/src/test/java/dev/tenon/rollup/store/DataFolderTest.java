@@ -166,6 +166,34 @@ class DataFolderTest {
   }
 
   @Test
+  void aSnapshotStaysUrgentWhileItsDraftUsesUpTheDisk() {
+    try (Store store = open()) {
+      for (String version : List.of("a", "b")) {
+        IntStream.range(0, 1_000).forEach(key -> put(store, "k" + key, version.repeat(4_000)));
+        commit(store);
+      }
+      assertThat(store.isMaintenanceUrgent()).isFalse();
+
+      disk.limitFreeSpace(5_000_000);
+      while (disk.freeBytes() > 3_000_000) {
+        assertThat(store.maintain()).isTrue();
+        assertThat(store.isMaintenanceUrgent()).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void aSnapshotBecomesUrgentWhenTheLogsOutrunIt() {
+    try (Store store = open()) {
+      for (int mebibytes = 1; mebibytes <= 50; mebibytes++) {
+        put(store, "a", "x".repeat(1 << 20));
+        commit(store);
+        assertThat(store.isMaintenanceUrgent()).isEqualTo(mebibytes >= 48);
+      }
+    }
+  }
+
+  @Test
   void aCutOnAFullDiskCanBeRetried() {
     Store store = open();
     put(store, "a", "x".repeat(1_000));

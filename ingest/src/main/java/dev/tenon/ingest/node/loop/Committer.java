@@ -158,7 +158,7 @@ public final class Committer {
       interval = RETRY_MILLIS;
     } else if (!awaitingCut.isEmpty() || strainsHeap(jobs)) {
       return 0;
-    } else if (subscriptions.awaitsCut()) {
+    } else if (subscriptions.awaitsCut() || (store.awaitsCommit() && store.isMaintenanceUrgent())) {
       interval = CommitPace.PROMPT_MILLIS;
     } else if (!changed && !store.awaitsCommit()) {
       return Long.MAX_VALUE;
