@@ -45,14 +45,15 @@ final class Fetcher implements AutoCloseable {
     this.cluster = cluster;
     this.pool = pool;
     this.isPatient = isPatient;
-    ClientSettings settings = cluster.settings();
-    consumer =
-        new KafkaConsumer<>(
-            isPatient
-                ? settings.patientConsumer()
-                : isLive ? settings.consumer() : settings.catchUpConsumer(),
-            limit,
-            limit);
+    consumer = new KafkaConsumer<>(properties(cluster.settings(), isLive, isPatient), limit, limit);
+  }
+
+  private static Map<String, Object> properties(
+      ClientSettings settings, boolean isLive, boolean isPatient) {
+    if (isPatient) {
+      return settings.patientConsumer();
+    }
+    return isLive ? settings.consumer() : settings.catchUpConsumer();
   }
 
   boolean isPatient() {
