@@ -10,6 +10,7 @@ import dev.tenon.rollup.budget.Quota;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,11 +66,8 @@ class QueryStepsTest {
     int all = small + 2_000;
     try (StepWorkers workers = new StepWorkers(threads);
         SteppedNode padding =
-            new SteppedNode(
-                SubscriptionLimits.defaults(),
-                new Quota(4_096, 1 << 20),
+            readingSizes(
                 workers,
-                "CREATE STREAM sizes (k STRING KEY, n INT) WITH (KAFKA_TOPIC='sizes', VALUE_FORMAT='JSON', PARTITIONS=1)",
                 "CREATE STREAM padded WITH (KAFKA_TOPIC='padded') AS SELECT k, LPAD('', n, 'x') AS text FROM sizes")) {
       List<String> keys = IntStream.range(0, all).mapToObj(i -> "k" + i).toList();
       for (int i = 0; i < all; i++) {
@@ -91,12 +89,59 @@ class QueryStepsTest {
       }
       padding.settle();
 
-      assertThat(
-              padding.broker.messages("padded").stream()
-                  .map(it -> new String(it.key(), UTF_8))
-                  .toList())
-          .isEqualTo(keys);
+      assertThat(keysOf(padding, "padded")).isEqualTo(keys);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void resultsThatBecomeHugeAfterAJoinWaitForLaterSteps(int threads) {
+    int small = 30_000;
+    int all = small + 1_200;
+    try (StepWorkers workers = new StepWorkers(threads);
+        SteppedNode padding =
+            readingSizes(
+                workers,
+                "CREATE TABLE pads (k STRING PRIMARY KEY, pad STRING) WITH (KAFKA_TOPIC='pads', VALUE_FORMAT='JSON', PARTITIONS=1)",
+                "CREATE STREAM padded WITH (KAFKA_TOPIC='padded') AS SELECT s.k, LPAD('', s.n, IFNULL(p.pad, 'x')) AS text FROM sizes s LEFT JOIN pads p ON s.k = p.k")) {
+      List<String> keys = IntStream.range(0, all).mapToObj(i -> "k" + i).toList();
+      for (int i = 0; i < all; i++) {
+        padding.send("sizes", keys.get(i), i < small ? "{'n':1}" : "{'n':30000}");
+      }
+
+      for (int published = 0, steps = 1; published < all; steps++) {
+        if (published > small + 100 && steps % 16 == 0) {
+          padding.restart();
+        }
+        padding.pass(Duration.ofMillis(300));
+        padding.engine.step();
+        assertThat(steps).isLessThan(2_000);
+        assertThat(padding.engine.monitor().status())
+            .allSatisfy(job -> assertThat(job.unpublishedBytes()).isLessThan(8 << 20));
+        padding.runBackground();
+        published = padding.broker.messages("padded").size();
+      }
+      padding.settle();
+
+      assertThat(keysOf(padding, "padded")).isEqualTo(keys);
+    }
+  }
+
+  private static SteppedNode readingSizes(StepWorkers workers, String... statements) {
+    String sizes =
+        "CREATE STREAM sizes (k STRING KEY, n INT) WITH (KAFKA_TOPIC='sizes', VALUE_FORMAT='JSON', PARTITIONS=1)";
+    SteppedNode started =
+        new SteppedNode(
+            SubscriptionLimits.defaults(),
+            new Quota(4_096, 1 << 20),
+            workers,
+            Stream.concat(Stream.of(sizes), Stream.of(statements)).toArray(String[]::new));
+    started.deployAll();
+    return started;
+  }
+
+  private static List<String> keysOf(SteppedNode writing, String topic) {
+    return writing.broker.messages(topic).stream().map(it -> new String(it.key(), UTF_8)).toList();
   }
 
   private static long positionOf(SteppedNode reading) {

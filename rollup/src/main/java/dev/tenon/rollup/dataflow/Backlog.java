@@ -32,13 +32,30 @@ import java.util.stream.Stream;
 final class Backlog {
   private static final int PIECE_BYTES = 64 << 10;
 
+  private static final byte[] CHANGES = {};
+  private static final byte[] RESULTS = {1};
+
   private final Shard shard;
+
+  /** Ends the keys of its pieces, since a shard may hold two backlogs. */
+  private final byte[] suffix;
+
   private final Deque<KeyChanges> groups = new ArrayDeque<>(0);
   private int storedPieces;
   private boolean isUnsaved;
 
-  Backlog(Shard shard) {
+  static Backlog ofChanges(Shard shard) {
+    return new Backlog(shard, CHANGES);
+  }
+
+  /** For an {@link Outlet}. */
+  static Backlog ofResults(Shard shard) {
+    return new Backlog(shard, RESULTS);
+  }
+
+  private Backlog(Shard shard, byte[] suffix) {
     this.shard = shard;
+    this.suffix = suffix;
     ByteWriter stored = new ByteWriter();
     for (byte[] piece; (piece = shard.get(pieceKey(storedPieces))) != null; storedPieces++) {
       stored.writeBytes(piece);
@@ -139,8 +156,8 @@ final class Backlog {
     storedPieces = pieces;
   }
 
-  private static byte[] pieceKey(int number) {
-    return EntryKind.BACKLOG.key(number, new byte[0]);
+  private byte[] pieceKey(int number) {
+    return EntryKind.BACKLOG.key(number, suffix);
   }
 
   private static void write(KeyChanges group, ByteWriter out) {

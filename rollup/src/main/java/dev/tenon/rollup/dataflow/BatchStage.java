@@ -31,7 +31,9 @@ final class BatchStage extends Stage implements Dispatch.Receiver {
     super(setup);
     stuckKeys = new StuckKeys(setup.node());
     backlogs =
-        IntStream.range(0, shards.size()).mapToObj(i -> new Backlog(space().shard(i))).toList();
+        IntStream.range(0, shards.size())
+            .mapToObj(i -> Backlog.ofChanges(space().shard(i)))
+            .toList();
     if (setup.node() instanceof Plan.Aggregation groups
         && groups.hasStandingRow()
         && setup.ownership().holds(Exchange.ONLY_ROW)) {

@@ -93,7 +93,6 @@ public final class Dataflow {
 
   /** Gives each stage a new budget. */
   public void beginSlice(Quota quota) {
-
     stages.forEach(stage -> stage.beginSlice(quota));
   }
 

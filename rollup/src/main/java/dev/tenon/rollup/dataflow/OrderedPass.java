@@ -22,15 +22,10 @@ final class OrderedPass {
   }
 
   /**
-   * @param step passes on the row with that number
-   */
-  static void runAll(Parallel parallel, int rows, Budget budget, ObjIntConsumer<Dispatch> step) {
-    new OrderedPass(step, Long.MAX_VALUE).run(parallel, rows, budget);
-  }
-
-  /**
    * Stops once the budget's bytes are spent. Returns how many rows it has done, which is at least
    * one. Nothing is delivered of the others, though {@code step} may have seen them.
+   *
+   * @param step passes on the row with that number
    */
   static int runWithin(Parallel parallel, int rows, Budget budget, ObjIntConsumer<Dispatch> step) {
     OrderedPass pass = new OrderedPass(step, Math.max(0, budget.bytesLeft()));

@@ -2,6 +2,7 @@ package dev.tenon.rollup.dataflow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.rollup.budget.Quota;
 import dev.tenon.rollup.data.bytes.Prefetch;
 import dev.tenon.rollup.data.row.Row;
 import dev.tenon.rollup.data.value.Key;
@@ -42,6 +43,7 @@ public final class RecordStage extends Stage {
   private static final int CHANGES_PER_WRITE = 256;
 
   private final Backlog backlog;
+  private final Outlet outlet;
   private final @Nullable Windows windows;
   private final boolean appliesAhead;
 
@@ -49,7 +51,6 @@ public final class RecordStage extends Stage {
   private final List<@Nullable List<Change>> heldResults;
 
   private List<Arrival> run = new ArrayList<>();
-  private @Nullable ChangeListener next;
 
   /** Whether stream time has passed timers that have yet to fire. */
   private boolean isClosing;
@@ -91,7 +92,8 @@ public final class RecordStage extends Stage {
 
   RecordStage(Setup setup) {
     super(setup);
-    backlog = new Backlog(space().shard(0));
+    backlog = Backlog.ofChanges(space().shard(0));
+    outlet = new Outlet(space().shard(0));
     windows = setup.node() instanceof Plan.Aggregation groups ? groups.windows() : null;
     // Sessions and joins of streams may set a timer that is already due, which would fire before
     // the turn of the change that set it. A fixed window's timer always lies ahead.
@@ -103,22 +105,28 @@ public final class RecordStage extends Stage {
   /** A query's stage has one listener. */
   @Override
   public void follow(ChangeListener listener) {
-    next = listener;
+    outlet.leadTo(listener);
     super.follow(this::emit);
   }
 
   private void emit(int shard, @Nullable Row before, @Nullable Row after, Dispatch dispatch) {
     List<Change> held = heldResults.get(shard);
     if (held == null) {
-      requireNonNull(next).changed(shard, before, after, dispatch);
+      outlet.pass(before, after, dispatch);
     } else {
       held.add(new Change(0, before, after));
     }
   }
 
-  private void passOn(Change result, Dispatch dispatch) {
-    requireNonNull(next)
-        .changed(ChangeListener.NO_SHARD, result.before(), result.after(), dispatch);
+  @Override
+  void beginSlice(Quota quota) {
+    super.beginSlice(quota);
+    outlet.beginSlice(quota);
+  }
+
+  @Override
+  boolean mayWork() {
+    return super.mayWork() && outlet.waiting().isEmpty();
   }
 
   @Override
@@ -137,7 +145,7 @@ public final class RecordStage extends Stage {
       Arrival arrival = new Arrival(one, space().shardOf(one.hash()));
       dispatch.inOrder(Slice.heapBytes(change.row()), () -> run.add(arrival));
     } else if (hasBacklog()) {
-      backlog.add(one);
+      dispatch.inOrder(Slice.heapBytes(change.row()), () -> backlog.add(one));
     } else {
       takeTurn(one, dispatch).forEach(backlog::add);
     }
@@ -152,7 +160,9 @@ public final class RecordStage extends Stage {
       return List.of(one);
     }
     if (Arrays.equals(one.cursor(), APPLIED)) {
-      one.changes().stream().skip(1).forEach(result -> passOn(result, dispatch));
+      one.changes().stream()
+          .skip(1)
+          .forEach(result -> outlet.pass(result.before(), result.after(), dispatch));
       return List.of();
     }
     ShardTask shard = shards.get(space().shardOf(one.hash()));
@@ -187,17 +197,7 @@ public final class RecordStage extends Stage {
     if (appliesAhead && !hasBacklog()) {
       applyAhead(arrivals, Dispatch.sharing(arrivals.size(), parallel), wallMicros);
     }
-    List<Change> results = takeTurns(arrivals, Dispatch.atOnce(wallMicros));
-    OrderedPass.runAll(
-        parallel,
-        results.size(),
-        budget(),
-        (dispatch, i) -> {
-          if (i % Prefetch.BATCH == 0) {
-            ResultPrefetch.run(results.subList(i, Math.min(results.size(), i + Prefetch.BATCH)));
-          }
-          passOn(results.get(i), dispatch);
-        });
+    outlet.passAll(takeTurns(arrivals, Dispatch.atOnce(wallMicros)), parallel);
     return true;
   }
 
@@ -313,12 +313,13 @@ public final class RecordStage extends Stage {
 
   @Override
   boolean hasBacklog() {
-    return isClosing || !backlog.isEmpty();
+    return isClosing || !backlog.isEmpty() || !outlet.waiting().isEmpty();
   }
 
   @Override
   void resume(Parallel parallel, long wallMicros) {
     Dispatch dispatch = Dispatch.atOnce(wallMicros);
+    outlet.resume(dispatch);
     if (isClosing) {
       closeDue(dispatch);
     }
@@ -337,6 +338,6 @@ public final class RecordStage extends Stage {
 
   @Override
   List<Backlog> backlogs() {
-    return List.of(backlog);
+    return List.of(backlog, outlet.waiting());
   }
 }

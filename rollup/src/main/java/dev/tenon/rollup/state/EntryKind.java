@@ -18,7 +18,10 @@ public enum EntryKind {
   STREAM_TIME(0x75),
   /** The format of a job's entries. Those of the first release have no such entry. */
   FORMAT(0x76),
-  /** Followed by the number of a piece of a stage's unfinished changes. */
+  /**
+   * Followed by the number of a piece of a stage's unfinished changes, or of its waiting results
+   * and a 1.
+   */
   BACKLOG(0x77),
 
   /** The names that the rows give by number. */
