@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * byte   1 if visible
  * i64    newest event time, µs
- * for each input: varint live records; unless that is 0: origin of the latest
+ * contributors
  * without a view: the key's parts as they were typed
  * group
  * if any input retracts: bag of the fingerprints of records
@@ -72,12 +72,7 @@ final class GroupRow {
 
   private final Plan.Aggregation plan;
   private final Pages pages = new Pages();
-  private final long[] records;
-
-  /** Of each input's latest record. Where it is null, that is as {@link #loaded} has it. */
-  private final @Nullable Origin[] latest;
-
-  private final int[] latestStarts;
+  private final Contributors contributors;
   private final SortedBag<Long> listed = new SortedBag<>(FINGERPRINTS, Long::compare, pages);
   final Group group;
   private final Set<Integer> requiredInputs;
@@ -89,7 +84,7 @@ final class GroupRow {
   private final ByteWriter out = new ByteWriter();
   private Key key = Exchange.ONLY_ROW;
   private byte[] entryKey = key.bytes();
-  private byte[] loaded = {};
+
   private @Nullable DocumentRow cause;
   private boolean listsMembers;
   private boolean visible;
@@ -100,9 +95,7 @@ final class GroupRow {
     requiredInputs = plan.requiredInputs();
     goesByArrival = plan.emit() != Emit.NET_CHANGES;
     typedKey = new Value[plan.view() == null ? plan.grouping().keys().size() : 0];
-    records = new long[goesByArrival ? 1 : inputs];
-    latest = new Origin[records.length];
-    latestStarts = new int[records.length];
+    contributors = new Contributors(goesByArrival ? 1 : inputs);
     group = new Group(plan.grouping(), plan.retractingInputs(), pages);
   }
 
@@ -131,22 +124,17 @@ final class GroupRow {
     if (entry == null) {
       visible = false;
       eventTimeMicros = Long.MIN_VALUE;
-      Arrays.fill(records, 0);
-      Arrays.fill(latest, Origin.NONE);
+      contributors.reset();
       Arrays.fill(typedKey, Missing.NULL);
       group.reset();
       listed.reset();
       return;
     }
-    loaded = entry;
+
     ByteReader in = new ByteReader(entry);
     visible = in.readByte() == 1;
     eventTimeMicros = in.readLong();
-    for (int input = 0; input < records.length; input++) {
-      records[input] = in.readVarint();
-      latest[input] = records[input] == 0 ? Origin.NONE : null;
-      latestStarts[input] = records[input] == 0 ? 0 : Origin.pass(in);
-    }
+    contributors.load(in);
     for (int part = 0; part < typedKey.length; part++) {
       typedKey[part] = Encoding.read(in);
     }
@@ -184,15 +172,7 @@ final class GroupRow {
     out.clear();
     out.writeByte(visible ? 1 : 0);
     out.writeLong(eventTimeMicros);
-    for (int input = 0; input < records.length; input++) {
-      out.writeVarint(records[input]);
-      Origin origin = latest[input];
-      if (records[input] != 0 && origin != null) {
-        origin.writeTo(out);
-      } else if (records[input] != 0) {
-        Origin.copy(loaded, latestStarts[input], out);
-      }
-    }
+    contributors.store(out);
     for (Value part : typedKey) {
       part.writeTo(out);
     }
@@ -212,7 +192,7 @@ final class GroupRow {
   }
 
   void add(Row arrived) {
-    add(arrived, records[0]);
+    add(arrived, contributors.records(0));
   }
 
   /**
@@ -249,7 +229,7 @@ final class GroupRow {
   /** Takes in a later session of the same key. */
   void absorb(GroupRow later) {
     eventTimeMicros = Math.max(eventTimeMicros, later.eventTimeMicros);
-    records[0] += later.records[0];
+    contributors.absorb(later.contributors);
     group.absorb(later.group);
   }
 
@@ -263,7 +243,9 @@ final class GroupRow {
         // The old row has the time and the cause of the record that replaced it.
         eventTimeMicros = Math.max(eventTimeMicros, contributions.eventTimeMicros());
         cause = arrived.cause();
-      } else if (records[0] == 0 && plan.provenance() != null && requiredInputs.contains(0)) {
+      } else if (contributors.records(0) == 0
+          && plan.provenance() != null
+          && requiredInputs.contains(0)) {
         // A joined group has its first relation's time, and no joined row is left that had it.
         eventTimeMicros = Long.MIN_VALUE;
       }
@@ -276,10 +258,10 @@ final class GroupRow {
    */
   private boolean mayHold(Row contributions) {
     if (plan.provenance() == null) {
-      return records[contributions.origin().input()] > 0;
+      return contributors.records(contributions.origin().input()) > 0;
     }
     for (Origin origin : Provenance.present(contributions.get(contributions.width() - 1))) {
-      if (records[origin.input()] <= 0) {
+      if (contributors.records(origin.input()) <= 0) {
         return false;
       }
     }
@@ -290,24 +272,17 @@ final class GroupRow {
   boolean isAloneOnItsSide(Row added) {
     return plan.provenance() != null
         && Provenance.present(added.get(added.width() - 1)).stream()
-            .allMatch(origin -> records[origin.input()] == 1);
+            .allMatch(origin -> contributors.records(origin.input()) == 1);
   }
 
   /** A joined row counts for each input that it has. */
   private void countRecords(Row contributions, int sign) {
     if (plan.provenance() == null) {
-      countRecord(contributions.origin(), sign);
+      contributors.count(contributions.origin(), sign);
       return;
     }
     for (Origin origin : Provenance.present(contributions.get(contributions.width() - 1))) {
-      countRecord(origin, sign);
-    }
-  }
-
-  private void countRecord(Origin origin, int sign) {
-    records[origin.input()] += sign;
-    if (sign > 0) {
-      latest[origin.input()] = origin;
+      contributors.count(origin, sign);
     }
   }
 
@@ -332,11 +307,8 @@ final class GroupRow {
 
   /** Room for one more input's columns: once two inputs have a key, the others usually follow. */
   private int likelyGrowthBytes(int entryBytes) {
-    int present = 0;
-    for (long count : records) {
-      present += count == 0 ? 0 : 1;
-    }
-    return present < 2 || present == records.length ? 0 : entryBytes / present;
+    int present = contributors.present();
+    return present < 2 || present == contributors.inputs() ? 0 : entryBytes / present;
   }
 
   /** Whether its entry can be deleted. */
@@ -345,12 +317,7 @@ final class GroupRow {
   }
 
   private boolean hasMembers() {
-    for (long count : records) {
-      if (count != 0) {
-        return true;
-      }
-    }
-    return goesByArrival ? hasEventTime() : plan.hasStandingRow();
+    return contributors.present() > 0 || (goesByArrival ? hasEventTime() : plan.hasStandingRow());
   }
 
   List<Integer> missingInputs() {
@@ -358,8 +325,8 @@ final class GroupRow {
       return List.of();
     }
     List<Integer> missing = new ArrayList<>(0);
-    for (int input = 0; input < records.length; input++) {
-      if (records[input] == 0 && requiredInputs.contains(input)) {
+    for (int input = 0; input < contributors.inputs(); input++) {
+      if (contributors.records(input) == 0 && requiredInputs.contains(input)) {
         missing.add(input);
       }
     }
@@ -370,8 +337,8 @@ final class GroupRow {
   void count(ShardCounters counters, int sign) {
     counters.add(
         visible ? ShardCounters.Counter.VISIBLE_ROWS : ShardCounters.Counter.HIDDEN_ROWS, sign);
-    for (int input = 0; input < records.length; input++) {
-      counters.addRowsWith(input, records[input] == 0 ? 0 : sign);
+    for (int input = 0; input < contributors.inputs(); input++) {
+      counters.addRowsWith(input, contributors.records(input) == 0 ? 0 : sign);
     }
   }
 
@@ -447,14 +414,7 @@ final class GroupRow {
   }
 
   Explanation.@Nullable Contributor contributor(int input) {
-    if (records[input] == 0) {
-      return null;
-    }
-    Origin origin = latest[input];
-    return new Explanation.Contributor(
-        records[input],
-        origin != null
-            ? origin
-            : Origin.read(new ByteReader(loaded, latestStarts[input], loaded.length)));
+    long records = contributors.records(input);
+    return records == 0 ? null : new Explanation.Contributor(records, contributors.latest(input));
   }
 }
