@@ -92,12 +92,12 @@ class KafkaReaderIT extends KafkaFixture {
       tap.awaitValues(0, "a", "b");
 
       tap.reader.hold(0, 0, true);
-      eventually(() -> assertThat(Waits.BY_CLIENT.get(client)).containsExactly(50, 2_500, 50));
+      eventually(() -> assertThat(Waits.BY_CLIENT.get(client)).containsExactly(50, 2_500, 10));
       write("c");
       tap.reader.hold(0, 0, false);
       tap.awaitValues(0, "a", "b", "c");
       eventually(
-          () -> assertThat(Waits.BY_CLIENT.get(client)).containsExactly(50, 2_500, 50, 50, 2_500));
+          () -> assertThat(Waits.BY_CLIENT.get(client)).containsExactly(50, 2_500, 10, 50, 2_500));
       admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2))).all().get();
       tap.awaitPositions(0, Map.of(0, 3L, 1, 0L));
     }
