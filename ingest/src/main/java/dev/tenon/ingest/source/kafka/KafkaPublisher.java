@@ -197,6 +197,8 @@ final class KafkaPublisher implements Publisher {
     for (; records.hasNext(); place++) {
       Outgoing record = records.next();
       if (!record.topic().equals(lastTopic) && !topicIds.containsKey(record.topic())) {
+        // Noted first, so that a failure names it.
+        topicIds.put(record.topic(), "");
         // Left to itself, the producer would create a missing topic.
         topicIds.put(record.topic(), cluster.topicId(record.topic()).join());
       }
